@@ -1,0 +1,3 @@
+"""One shared, current picture for every coding agent on a project."""
+
+__version__ = "1.0.0"

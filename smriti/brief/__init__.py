@@ -1,0 +1,1 @@
+"""Selection and budgeting: what an agent is told."""

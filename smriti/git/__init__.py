@@ -1,0 +1,1 @@
+"""Everything that reads a repository or runs git."""

@@ -1,0 +1,1 @@
+"""The coding-agent hosts: how to recognise each, and how to wire it."""

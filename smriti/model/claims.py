@@ -1,0 +1,76 @@
+"""Claims: leases on work."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from smriti.model.ids import MAIN
+from smriti.model.text import folded
+from smriti.model.times import EPOCH
+
+LEASE_HOURS = 4.0
+SILENT_AFTER = timedelta(minutes=30)
+
+
+class Claim(NamedTuple):
+    id: str = ""
+    scope: str = ""
+    task: str | None = None
+    """The id of the task's record."""
+    task_id: str | None = None
+    """The task's slug."""
+    resource: str | None = None
+    paths: tuple[str, ...] = ()
+    intent_type: str = "implement"
+    ttl_hours: float = LEASE_HOURS
+    expires_at: datetime = EPOCH
+    shared: bool = False
+    provisional: bool = False
+    """Made where other machines could not be asked."""
+    worktree: str | None = None
+    branch_id: str = MAIN
+    commit: str | None = None
+    git_branch: str | None = None
+    agent: str = ""
+    session: str = ""
+    created_at: datetime = EPOCH
+
+    # Worked out when the claim is read.
+    status: str = "active"
+    """One of: active, expired, done, abandoned, taken_over."""
+    closed_at: datetime | None = None
+    successor: str | None = None
+    """The claim that took this one over."""
+    active_at: datetime = EPOCH
+    """The holder's latest activity."""
+    branch: str = MAIN
+
+    @property
+    def locks(self) -> tuple[str, ...]:
+        """The things that only one claim at a time may hold."""
+        task = [f"task:{self.task_id}"] if self.task_id else []
+        return (*task, *([f"resource:{folded(self.resource)}"] if self.resource else []))
+
+    def silent(self, now: datetime) -> bool:
+        return self.status == "active" and now - self.active_at >= SILENT_AFTER
+
+    def half_spent(self, now: datetime) -> bool:
+        return self.expires_at - now <= timedelta(hours=self.ttl_hours / 2)
+
+
+class Renewal(NamedTuple):
+    id: str = ""
+    claim: str = ""
+    expires_at: datetime = EPOCH
+    agent: str = ""
+    created_at: datetime = EPOCH
+
+
+class Release(NamedTuple):
+    """Ends a claim."""
+
+    id: str = ""
+    claim: str = ""
+    status: str = "done"
+    successor: str | None = None
+    agent: str = ""
+    created_at: datetime = EPOCH

@@ -1,0 +1,161 @@
+"""JSON to typed values and back, driven by the values' own annotations."""
+
+import json
+import math
+from collections.abc import Callable
+from datetime import datetime
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, TypeVar, cast, get_args, get_origin
+
+from smriti.model.errors import BadInput, did_you_mean
+from smriti.model.times import from_iso, iso
+
+T = TypeVar("T")
+Json = Any
+Decoder = Callable[[Json, str], Any]
+
+_JSON_NAMES = {
+    str: "text",
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    list: "a list",
+    dict: "an object",
+    NoneType: "null",
+}
+
+
+def encode(value: object, *, sparse: bool = False) -> Json:
+    """Plain JSON data for a value. `sparse` leaves out fields that hold their default."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, datetime):
+        return iso(value)
+    if isinstance(value, dict):
+        return {str(name): encode(item, sparse=sparse) for name, item in value.items()}
+    if not isinstance(value, tuple | list):
+        raise TypeError(f"{type(value).__name__} has no JSON form")
+    if not hasattr(value, "_fields"):
+        return [encode(item, sparse=sparse) for item in value]
+    defaults = getattr(value, "_field_defaults", {}) if sparse else {}
+    return {
+        name: encode(item, sparse=sparse)
+        for name, item in zip(value._fields, value, strict=True)
+        if name not in defaults or item != defaults[name]
+    }
+
+
+def decode(shape: type[T], data: Json, where: str = "", *, strict: bool = False) -> T:
+    """The value of type `shape` that `data` spells. `strict` refuses fields that it lacks."""
+    return cast(T, _decoder(cast(Any, shape), strict)(data, where))
+
+
+def dumps(data: Json) -> str:
+    """The one spelling of `data`, so that equal data gives equal bytes."""
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+
+
+def loads(text: str, what: str) -> Json:
+    """Parse JSON that came from outside."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise BadInput(f"{what} is not valid JSON: {error.msg} ({place}).", "Fix it.") from None
+    except RecursionError:
+        raise BadInput(f"{what} is nested too deeply.", "Flatten it.") from None
+    except ValueError:
+        raise BadInput(f"{what} holds a number that is too long.", "Put it in quotes.") from None
+
+
+def mistyped(where: str, expected: str, data: Json) -> BadInput:
+    found = _JSON_NAMES.get(type(data), type(data).__name__)
+    place = f"`{where}`" if where else "The top level"
+    return BadInput(f"{place} must be {expected}, not {found}.", "Correct it and try again.")
+
+
+def unknown_field(where: str, name: str, known: list[str]) -> BadInput:
+    return BadInput(
+        f"`{_inside(where, name[:80])}` is not a known field.",
+        f"{did_you_mean(name[:80], known)}The fields are: {', '.join(known)}.",
+    )
+
+
+def _inside(where: str, name: str) -> str:
+    return f"{where}.{name}" if where else name
+
+
+@cache
+def _decoder(shape: Any, strict: bool) -> Decoder:
+    if isinstance(shape, UnionType) or NoneType in get_args(shape):
+        (inner,) = (_decoder(part, strict) for part in get_args(shape) if part is not NoneType)
+        return lambda data, where: None if data is None else inner(data, where)
+    if get_origin(shape) is tuple:
+        return _sequence(_decoder(get_args(shape)[0], strict))
+    if hasattr(shape, "_fields"):
+        return _structure(shape, strict)
+    return {str: _text, int: _integer, float: _number, bool: _flag, datetime: _time}[shape]
+
+
+def _sequence(item: Decoder) -> Decoder:
+    def read(data: Json, where: str) -> tuple[Any, ...]:
+        if not isinstance(data, list):
+            raise mistyped(where, "a list", data)
+        return tuple(item(entry, f"{where}[{index}]") for index, entry in enumerate(data))
+
+    return read
+
+
+def _structure(shape: Any, strict: bool) -> Decoder:
+    fields = {name: _decoder(hint, strict) for name, hint in shape.__annotations__.items()}
+    required = [name for name in fields if name not in shape._field_defaults]
+
+    def read(data: Json, where: str) -> Any:
+        if not isinstance(data, dict):
+            raise mistyped(where, "an object", data)
+        values = {}
+        for name, entry in data.items():
+            if name in fields:
+                values[name] = fields[name](entry, _inside(where, name))
+            elif strict:
+                raise unknown_field(where, name, list(fields))
+        if missing := [name for name in required if name not in values]:
+            raise BadInput(f"`{_inside(where, missing[0])}` is missing.", "Add it.")
+        return shape(**values)
+
+    return read
+
+
+def _text(data: Json, where: str) -> str:
+    if not isinstance(data, str):
+        raise mistyped(where, "text", data)
+    return data
+
+
+def _flag(data: Json, where: str) -> bool:
+    if not isinstance(data, bool):
+        raise mistyped(where, "true or false", data)
+    return data
+
+
+def _integer(data: Json, where: str) -> int:
+    if type(data) is not int or abs(data) >= 2**53:
+        raise mistyped(where, "a whole number of at most 15 digits", data)
+    return data
+
+
+def _number(data: Json, where: str) -> float:
+    if type(data) not in (int, float) or abs(data) >= 2**53 or math.isnan(data):
+        raise mistyped(where, "a number of ordinary size", data)
+    return float(data)
+
+
+def _time(data: Json, where: str) -> datetime:
+    try:
+        moment = from_iso(_text(data, where))
+    except ValueError:
+        moment = None
+    if moment is None or not 1900 <= moment.year <= 9000:
+        raise BadInput(f"`{where}` is not a time.", "Write it like 2026-01-31T09:00:00Z.")
+    return moment

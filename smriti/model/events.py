@@ -1,0 +1,190 @@
+"""The stored format: the event envelope, and how each value is laid into it."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, NamedTuple, TypeVar
+
+from smriti.model import codec, limits
+from smriti.model.checkpoints import Branch, Checkpoint, Deletion, Disposition, Note
+from smriti.model.claims import Claim, Release, Renewal
+from smriti.model.errors import BadInput
+from smriti.model.ids import is_hex
+from smriti.model.links import Evidence, Link, Unlink
+from smriti.model.records import Feedback, Purge, Record
+from smriti.model.sessions import Handoff
+from smriti.model.spaces import Alias, Setting
+from smriti.model.times import iso
+
+FORMAT = 1
+
+Value = (
+    Record | Feedback | Purge | Link | Evidence | Unlink | Checkpoint | Deletion | Note | Branch
+    | Disposition | Claim | Renewal | Release | Handoff | Alias | Setting
+)  # fmt: skip
+V = TypeVar("V", bound=Value)
+
+
+class Event(NamedTuple):
+    """One immutable fact. Structure is kept apart from words, so that a purge can blank these."""
+
+    id: str
+    space: str
+    kind: str
+    subject: str
+    """The id of the thing that it is about; its own id where it creates that thing."""
+    agent: str
+    session: str
+    clock: int
+    at: str
+    body: str
+    """A JSON object."""
+    text: str | None
+    """A JSON object of strings and lists of strings, or None once blanked."""
+    v: int = FORMAT
+
+
+class Shape(NamedTuple):
+    """Where the fields of one type of value go. Fields not named here go into the body."""
+
+    kind: str
+    subject: str = "id"
+    text: str = ""
+    derived: str = ""
+    id: str = "id"
+    agent: str = "agent"
+    at: str = "created_at"
+
+
+SHAPES: dict[type[Value], Shape] = {
+    Record: Shape(
+        "record",
+        text="text key why body paths tags blocked_by assignee needs steps language comment",
+        derived="branch superseded_by conflict waits_for",
+        id="revision",
+        agent="updated_by",
+        at="updated_at",
+    ),
+    Feedback: Shape("feedback", "record", text="comment"),
+    Purge: Shape("purge", "record"),
+    Link: Shape("link", "source", text="comment"),
+    Evidence: Shape("evidence", "record", text="ref summary"),
+    Unlink: Shape("unlink", "link"),
+    Checkpoint: Shape(
+        "checkpoint",
+        text="message objective summary source",
+        derived="branch",
+        agent="author_agent",
+    ),
+    Deletion: Shape("deletion", "checkpoint"),
+    Note: Shape("note", "checkpoint", text="text", agent="author"),
+    Branch: Shape("branch", text="name", derived="disposition why"),
+    Disposition: Shape("disposition", "branch_id", text="why"),
+    Claim: Shape(
+        "claim",
+        text="scope task_id resource paths",
+        derived="status closed_at successor active_at branch",
+    ),
+    Renewal: Shape("renewal", "claim"),
+    Release: Shape("release", "claim"),
+    Handoff: Shape("handoff", text="summary next to files commits"),
+    Alias: Shape("alias"),
+    Setting: Shape("setting"),
+}
+TYPES = {shape.kind: value_type for value_type, shape in SHAPES.items()}
+
+
+def event_of(value: Value, space: str, clock: int) -> Event:
+    """The event that stores `value`, which already has its id, author and time."""
+    shape = SHAPES[type(value)]
+    body = codec.encode(value, sparse=True)
+    for name in (shape.id, shape.subject, shape.agent, shape.at, "session", *shape.derived.split()):
+        body.pop(name, None)
+    text = {name: body.pop(name) for name in shape.text.split() if name in body}
+    return Event(
+        id=getattr(value, shape.id),
+        space=space,
+        kind=shape.kind,
+        subject=getattr(value, shape.subject),
+        agent=getattr(value, shape.agent),
+        session=getattr(value, "session", ""),
+        clock=clock,
+        at=iso(getattr(value, shape.at)),
+        body=codec.dumps(body),
+        text=codec.dumps(text),
+    )
+
+
+def value_of(event: Event, value_type: type[V]) -> V:
+    shape = SHAPES[value_type]
+    data = codec.loads(event.body, "The body")
+    if event.text:
+        data |= codec.loads(event.text, "The text")
+    data |= {shape.subject: event.subject, shape.id: event.id, shape.agent: event.agent}
+    data |= {shape.at: event.at, "session": event.session}
+    return codec.decode(value_type, data)
+
+
+def understood(event: Event) -> bool:
+    """Events from a newer version are kept and passed on, but mean nothing here."""
+    return event.v <= FORMAT and event.kind in TYPES
+
+
+def map_strings(data: codec.Json, change: Callable[[str], str], depth: int = 0) -> codec.Json:
+    """`data` with `change` applied to every string in it."""
+    if depth > limits.NESTING:
+        raise BadInput(f"It is nested more than {limits.NESTING} levels deep.", "Flatten it.")
+    if isinstance(data, dict):
+        return {name: map_strings(item, change, depth + 1) for name, item in data.items()}
+    if isinstance(data, list):
+        return [map_strings(item, change, depth + 1) for item in data]
+    return change(data) if isinstance(data, str) else data
+
+
+def to_line(event: Event) -> str:
+    """An event as one line of JSON, for exports and remotes."""
+    envelope = event._asdict()
+    body, text = envelope.pop("body"), envelope.pop("text")
+    line = f'{codec.dumps(envelope)[:-1]},"body":{body},"text":{text or "null"}}}'
+    # Some readers also break lines at these three.
+    return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
+
+
+def from_line(line: str) -> Event:
+    """The event that a line from outside spells, checked so that the fold can trust its shape."""
+    data: Any = map_strings(codec.loads(line, "The line"), storable)
+    if not isinstance(data, dict) or not isinstance(data.get("body"), dict):
+        raise BadInput("It is not an event: it has no `body` object.")
+    text = data.get("text")
+    if not isinstance(text, dict | None):
+        raise codec.mistyped("text", "an object", text)
+    spelled = {
+        "body": codec.dumps(data["body"]),
+        "text": text if text is None else codec.dumps(text),
+    }
+    event = codec.decode(Event, data | spelled)
+    if len(event.id) != 32 or not is_hex(event.id) or event.clock < 0 or event.clock >= 2**48:
+        raise BadInput("Its `id` is not 32 hex digits, or its `clock` is out of range.")
+    event = event._replace(
+        at=iso(codec.decode(datetime, event.at, "at")), body=storable(event.body)
+    )
+    if understood(event):
+        _check_fields(event, data["body"], text or {})
+    return event._replace(text=event.text and storable(event.text))
+
+
+def _check_fields(event: Event, body: dict[str, Any], text: dict[str, Any]) -> None:
+    value_type = TYPES[event.kind]
+    shape = SHAPES[value_type]
+    value_of(event, value_type)
+    words = set(shape.text.split())
+    structure = set(value_type._fields) - words
+    forged = set(shape.derived.split()) & body.keys()
+    if misplaced := (words & body.keys()) | (structure & text.keys()) | forged:
+        raise BadInput(f"Its field `{min(misplaced)}` is in the wrong part.")
+    if shape.subject == shape.id and event.subject != event.id:
+        raise BadInput("Its `subject` must be its own id.")
+
+
+def storable(text: str) -> str:
+    """Text that UTF-8 can hold: half of a surrogate pair becomes a question mark."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

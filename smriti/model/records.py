@@ -1,0 +1,165 @@
+"""A record, as a writer drafts it and as the ledger holds it."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from smriti.model.ids import MAIN
+from smriti.model.kinds import DEFAULT_PRIORITY, STANDING
+from smriti.model.text import PURGED, fingerprint
+from smriti.model.times import EPOCH
+
+
+class Draft(NamedTuple):
+    """What a writer says about a record. A field left as None is not said, and so not changed."""
+
+    kind: str = ""
+    text: str | None = None
+    key: str | None = None
+    why: str | None = None
+    body: str | None = None
+    paths: tuple[str, ...] | None = None
+    tags: tuple[str, ...] | None = None
+    status: str | None = None
+    trust: str | None = None
+    priority: int | None = None
+    pinned: bool | None = None
+    expires_at: datetime | None = None
+    intent_hint: str | None = None
+    blocked_by: tuple[str, ...] | None = None
+    assignee: str | None = None
+    needs: tuple[str, ...] | None = None
+    steps: tuple[str, ...] | None = None
+    language: str | None = None
+    supersedes: tuple[str, ...] = ()
+
+
+class Record(NamedTuple):
+    """One revision of one statement. Every revision is whole, so none needs another to be read."""
+
+    id: str = ""
+    kind: str = ""
+    text: str = PURGED
+    key: str | None = None
+    why: str = ""
+    body: str = ""
+    paths: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    status: str = "active"
+    trust: str = "provisional"
+    priority: int = DEFAULT_PRIORITY
+    pinned: bool = False
+    expires_at: datetime | None = None
+    intent_hint: str | None = None
+    blocked_by: tuple[str, ...] = ()
+    """Keys, or the ids of records that have none."""
+    assignee: str | None = None
+    needs: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    language: str = ""
+
+    agent: str = ""
+    """Who wrote the words that it now has."""
+    created_at: datetime = EPOCH
+    lineage: str = ""
+    """The first record of the chain that this one continues by superseding, if any."""
+
+    revision: str = ""
+    replaces: tuple[str, ...] = ()
+    change: str = "added"
+    """What this revision did: added, edited, finished, retired, revived, reviewed, resolved."""
+    comment: str = ""
+    """Why it did that."""
+    branch_id: str = MAIN
+    checkpoint: str | None = None
+    """The checkpoint that made this revision; None for a loose change."""
+    commit: str | None = None
+    git_branch: str | None = None
+    updated_by: str = ""
+    updated_at: datetime = EPOCH
+    session: str = ""
+
+    # Worked out when the record is read.
+    branch: str = MAIN
+    superseded_by: str | None = None
+    conflict: bool = False
+    waits_for: tuple[str, ...] = ()
+    """The entries of `blocked_by` that are still open."""
+
+    @property
+    def in_force(self) -> bool:
+        return self.status == "active" and self.trust != "candidate"
+
+    @property
+    def standing(self) -> bool:
+        """In force or finished: either way it holds its key."""
+        return self.status in STANDING and self.trust != "candidate"
+
+    @property
+    def ready(self) -> bool:
+        return self.in_force and not self.waits_for
+
+    @property
+    def purged(self) -> bool:
+        return self.text == PURGED
+
+    @property
+    def handle(self) -> str:
+        """What other records call it by."""
+        return self.key or self.id
+
+    @property
+    def fingerprint(self) -> int:
+        return statement_print(self.kind, self.text, self.body)
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        """Everything that a writer can say about it, for telling a change from a restatement."""
+        return self[1 : self._fields.index("agent")]
+
+
+def statement_print(kind: str, text: str, body: str = "") -> int:
+    """Equal for restatements. An artifact's text is only a label, so its content counts too."""
+    return fingerprint(kind, text, body if kind == "artifact" else "")
+
+
+class Feedback(NamedTuple):
+    id: str = ""
+    record: str = ""
+    rating: str = ""
+    comment: str = ""
+    agent: str = ""
+    created_at: datetime = EPOCH
+
+
+class Mask(NamedTuple):
+    """A run of characters to strike from one text field of one event."""
+
+    event: str
+    field: str
+    item: int
+    """The position in a field that holds a list; otherwise 0."""
+    start: int
+    end: int
+
+
+class Purge(NamedTuple):
+    """Blanks every event about a record, and masks the copies of its words in other events."""
+
+    id: str = ""
+    record: str = ""
+    masks: tuple[Mask, ...] = ()
+    agent: str = ""
+    created_at: datetime = EPOCH
+
+
+class Conflict(NamedTuple):
+    """Live revisions of one key or one record that differ."""
+
+    sides: tuple[Record, ...]
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """A name for each side: its record, or its revision where two sides share a record."""
+        records = tuple(side.id for side in self.sides)
+        distinct = len(set(records)) == len(records)
+        return records if distinct else tuple(side.revision for side in self.sides)

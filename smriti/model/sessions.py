@@ -1,0 +1,71 @@
+"""Sessions: who is acting, what was said, and the handoff that is left."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from smriti.model.times import EPOCH
+
+AUTOMATIC_HANDOFF_LIFE = timedelta(days=3)
+
+
+class Actor(NamedTuple):
+    agent: str
+    session: str
+    """The host's id for the conversation; the agent's name where nothing gives one."""
+
+    @property
+    def identified(self) -> bool:
+        return self.session != self.agent
+
+
+class Session(NamedTuple):
+    id: str
+    agent: str
+    started_at: datetime
+    active_at: datetime
+    turns: int = 0
+
+
+class Turn(NamedTuple):
+    """One message of a conversation. Turns are a stream of their own, outside the ledger."""
+
+    id: str
+    session: str
+    speaker: str
+    text: str
+    at: datetime
+    source_id: str = ""
+    """What the transcript that it came from calls it."""
+    agent: str = ""
+    """The host or the model that the conversation was held with."""
+    files: tuple[str, ...] = ()
+    """The files that were edited in this turn."""
+
+
+class Handoff(NamedTuple):
+    id: str = ""
+    summary: str = ""
+    outcome: str = "partial"
+    next: tuple[str, ...] = ()
+    to: str | None = None
+    task: str | None = None
+    """The id of the task's record, where the handoff belongs to a task."""
+    claim: str | None = None
+    files: tuple[str, ...] = ()
+    commits: tuple[str, ...] = ()
+    automatic: bool = False
+    replaces: tuple[str, ...] = ()
+    commit: str | None = None
+    git_branch: str | None = None
+    agent: str = ""
+    session: str = ""
+    created_at: datetime = EPOCH
+
+    @property
+    def owner(self) -> tuple[str | None, ...]:
+        """The work that it belongs to. A later handoff for the same work replaces it."""
+        return (self.task,) if self.task else (self.agent, self.git_branch)
+
+    @property
+    def leaves_work(self) -> bool:
+        return self.outcome != "completed" or bool(self.next)

@@ -1,0 +1,85 @@
+"""Reading text as people save it, and replacing a file without ever leaving half of it."""
+
+import codecs
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from typing import TextIO
+
+from smriti.model import limits
+from smriti.model.errors import BadInput
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def encoding_of(start: bytes) -> str:
+    """The encoding that a file's first bytes show: UTF-8 unless they show another."""
+    for mark, encoding in _MARKS:
+        if start.startswith(mark):
+            return encoding
+    even, odd = start[:200:2].count(0), start[1:200:2].count(0)
+    if abs(even - odd) > len(start[:200]) // 4:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return "utf-8-sig"
+
+
+def decode(data: bytes, name: str) -> str:
+    """Text with plain line ends, whatever the encoding and the system that saved it."""
+    try:
+        text = data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise BadInput(
+            f"{name} is not UTF-8 or UTF-16 text (line {line}).", "Save it as UTF-8."
+        ) from None
+    if "\0" in text:
+        raise BadInput(f"{name} is a binary file, not text.", "Give a text file.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: str, limit: int = limits.NOTE_BYTES) -> str:
+    """The text of a file, or of standard input where `path` is `-`."""
+    name = "Standard input" if path == "-" else f"`{path}`"
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(limit + 1) if sys.stdin else b""
+        else:
+            with open(os.path.expanduser(path), "rb") as file:
+                data = file.read(limit + 1)
+    except OSError as error:
+        raise BadInput(f"{name} cannot be read: {error.strerror}.", "Check the path.") from None
+    if len(data) > limit:
+        raise BadInput(f"{name} is larger than {limit // 10**6} MB.", "Split it.")
+    return decode(data, name)
+
+
+@contextlib.contextmanager
+def replacing(path: str, mode: int = 0o666) -> Iterator[TextIO]:
+    """Write a file that takes the place of `path` only once it is complete."""
+    target = os.path.realpath(os.path.expanduser(path))
+    draft = f"{target}.{os.urandom(4).hex()}.tmp"
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe.
+            with open(path, "w", encoding="utf-8", newline="") as file:
+                yield file
+            return
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        with open(descriptor, "w", encoding="utf-8", newline="") as file:
+            yield file
+        if os.path.exists(target):
+            os.chmod(draft, os.stat(target).st_mode & 0o777)
+        os.replace(draft, target)
+    except OSError as error:
+        raise BadInput(
+            f"`{path}` cannot be written: {error.strerror}.", "Check the path and its permissions."
+        ) from None
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
