@@ -1,0 +1,92 @@
+"""Who is acting: the agent's name and its conversation, as each host gives them away."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from smriti.model.limits import NAME_CHARS
+from smriti.model.sessions import Actor
+from smriti.model.text import one_line, slug
+
+
+class Signs(NamedTuple):
+    """How one host shows itself."""
+
+    client: tuple[str, ...]
+    """Parts of the name that its MCP client gives."""
+    markers: tuple[str, ...] = ()
+    """Variables that it sets for the commands that its agent runs."""
+    sessions: tuple[str, ...] = ()
+    """Those of its variables that hold the id which its hooks get, best first."""
+
+
+# Variables are inherited when one agent starts another, and the first match wins. Terminal agents
+# therefore come before the editors that they run in, and Claude Code, most often the outer one,
+# after the others. Cursor's client is `cursor-vscode`, so it must come before VS Code.
+SIGNS = {
+    "codex": Signs(("codex",), ("CODEX_SANDBOX",), ("CODEX_SESSION_ID", "CODEX_THREAD_ID")),
+    "gemini": Signs(("gemini",), ("GEMINI_CLI",)),
+    "opencode": Signs(("opencode",), ("OPENCODE",)),
+    "claude-code": Signs(("claude-code",), ("CLAUDECODE",), ("CLAUDE_CODE_SESSION_ID",)),
+    "cursor": Signs(("cursor",), ("CURSOR_AGENT",)),
+    "windsurf": Signs(("windsurf", "devin")),
+    "vscode": Signs(("visual-studio-code", "vscode"), ("COPILOT_AGENT",)),
+    "claude-desktop": Signs(("claude-ai", "claude-desktop")),
+}
+
+HOST_VARIABLES = (
+    "SMRITI_AGENT",
+    "SMRITI_SESSION",
+    *(name for signs in SIGNS.values() for name in signs.markers + signs.sessions),
+    "CLAUDE_CONFIG_DIR",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_PROJECT_DIR",
+    "CODEX_HOME",
+    "CURSOR_PROJECT_DIR",
+    "CURSOR_VERSION",
+    "GEMINI_CLI_HOME",
+    "GEMINI_PROJECT_DIR",
+    "GEMINI_SESSION_ID",
+)
+"""Every variable by which a host changes what Smriti does."""
+
+
+def actor_from(
+    env: Mapping[str, str], agent: str | None = None, session: str | None = None
+) -> Actor:
+    """Explicit values, then SMRITI_AGENT and SMRITI_SESSION, then the host, then the user."""
+    named = _first(agent, env.get("SMRITI_AGENT"))
+    host = named if named in SIGNS else host_in(env)
+    name = named or host or _first(*map(env.get, ("USER", "LOGNAME", "USERNAME"))) or "user"
+    return Actor(name, _first(session, env.get("SMRITI_SESSION"), _session(env, host)) or name)
+
+
+def actor_in_host(env: Mapping[str, str], host: str, conversation: str | None = None) -> Actor:
+    """The actor where a hook's payload or an MCP client has named the host.
+
+    The conversation's id counts only if the host gives it to shell commands too. Otherwise a hook
+    and the CLI would be two sessions, and neither would know the other's claims.
+    """
+    name = _first(env.get("SMRITI_AGENT"), host) or "user"
+    shared = conversation if host not in SIGNS or SIGNS[host].sessions else None
+    return Actor(name, _first(env.get("SMRITI_SESSION"), shared, _session(env, host)) or name)
+
+
+def agent_for_client(client_name: str) -> str:
+    """The agent's name for an MCP client: its host's, else its own made plain."""
+    name = slug(client_name)
+    known = (host for host, signs in SIGNS.items() if any(part in name for part in signs.client))
+    return next(known, name or "mcp-client")
+
+
+def host_in(env: Mapping[str, str]) -> str | None:
+    """The host whose agent started this process."""
+    marked = (host for host, s in SIGNS.items() if any(map(env.get, s.markers + s.sessions)))
+    return next(marked, None)
+
+
+def _session(env: Mapping[str, str], host: str | None) -> str:
+    return _first(*map(env.get, SIGNS[host].sessions)) if host in SIGNS else ""
+
+
+def _first(*values: str | None) -> str:
+    return next(filter(None, (one_line(value or "", NAME_CHARS) for value in values)), "")
