@@ -1,0 +1,158 @@
+"""A child process that runs while we do other work, and that a deadline always ends."""
+
+import contextlib
+import os
+import select
+import sys
+import time
+from typing import Protocol
+
+Ended = tuple[int, bytes, bytes]
+"""The exit code, standard output and standard error."""
+
+_SIGKILL, _SIGPIPE = 9, 13
+_GLANCE = 0.05
+
+
+class Process(Protocol):
+    def wait(self, deadline: float) -> Ended | None:
+        """How it ended, or None if it had to be killed. `deadline` is on the monotonic clock."""
+
+
+def spawn(argv: list[str], env: dict[str, str], stdin: bytes) -> Process:
+    """Start a program with no terminal, in a process group of its own. Raises OSError."""
+    if sys.platform != "win32":
+        with contextlib.suppress(NotImplementedError):  # A C library that cannot set the session.
+            return _Spawned(argv, env, stdin)
+    return _Portable(argv, env, stdin)
+
+
+if sys.platform != "win32":
+
+    class _Spawned:
+        """Does without `subprocess`, whose import costs half as much as starting Python."""
+
+        def __init__(self, argv: list[str], env: dict[str, str], stdin: bytes) -> None:
+            self._pid, self._open = 0, set[int]()
+            (their_in, self._in), (self._out, their_out), (self._err, their_err) = (
+                os.pipe() for _ in range(3)
+            )
+            self._open = {self._in, self._out, self._err}
+            theirs = (their_in, their_out, their_err)
+            wiring = [(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(theirs)]
+            try:
+                self._pid = os.posix_spawnp(
+                    argv[0], argv, env, file_actions=wiring, setsid=True, setsigdef=[_SIGPIPE]
+                )
+            finally:
+                for pipe in theirs:
+                    os.close(pipe)
+            self._received = {self._out: bytearray(), self._err: bytearray()}
+            self._unsent = memoryview(stdin)
+            os.set_blocking(self._in, False)
+            self._send()
+
+        def wait(self, deadline: float) -> Ended | None:
+            deadline = max(deadline, time.monotonic() + _GLANCE)  # Time to read a finished answer.
+            try:
+                while time.monotonic() < deadline:
+                    if not self._exchange(_GLANCE) and (code := self._reap()) is not None:
+                        # Its pipes may stay open, if it left a daemon such as ssh's behind.
+                        while self._open and self._exchange(0) and time.monotonic() < deadline:
+                            pass
+                        out, err = self._received.values()
+                        return code, bytes(out), bytes(err)
+                return None
+            finally:
+                self._stop()
+
+        def _exchange(self, seconds: float) -> bool:
+            """Move whatever data is ready, and say whether there was any."""
+            if not self._open:
+                time.sleep(0.0001)
+                return False
+            poller = select.poll()
+            for pipe in self._open:
+                poller.register(pipe, select.POLLOUT if pipe == self._in else select.POLLIN)
+            ready = poller.poll(seconds * 1000)
+            for pipe, _ in ready:
+                if pipe == self._in:
+                    self._send()
+                elif data := os.read(pipe, 1 << 16):
+                    self._received[pipe] += data
+                else:
+                    self._close(pipe)
+            return bool(ready)
+
+        def _send(self) -> None:
+            try:
+                self._unsent = self._unsent[os.write(self._in, self._unsent) :]
+            except BlockingIOError:
+                return
+            except BrokenPipeError:
+                self._unsent = self._unsent[:0]
+            if not self._unsent:
+                self._close(self._in)
+
+        def _close(self, pipe: int) -> None:
+            self._open.remove(pipe)
+            os.close(pipe)
+
+        def _reap(self) -> int | None:
+            try:
+                pid, status = os.waitpid(self._pid, os.WNOHANG)
+            except ChildProcessError:  # Whoever started us ignores SIGCHLD, so the code is lost.
+                pid, status = self._pid, 1 << 8 if self._received[self._err] else 0
+            if not pid:
+                return None
+            self._pid = 0
+            return os.waitstatus_to_exitcode(status)
+
+        def _stop(self) -> None:
+            for pipe in list(self._open):
+                self._close(pipe)
+            if self._pid:
+                with contextlib.suppress(OSError):
+                    os.killpg(self._pid, _SIGKILL)
+                # A process stuck on a dead network mount does not even die, so the wait is short.
+                deadline = time.monotonic() + _GLANCE
+                while self._reap() is None and time.monotonic() < deadline:
+                    time.sleep(0.001)
+                self._pid = 0
+
+        __del__ = _stop
+
+
+class _Portable:
+    def __init__(self, argv: list[str], env: dict[str, str], stdin: bytes) -> None:
+        from subprocess import PIPE, Popen
+
+        self._stdin = stdin
+        self._child = Popen(
+            argv, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
+        )
+
+    def wait(self, deadline: float) -> Ended | None:
+        from subprocess import TimeoutExpired
+
+        try:
+            out, err = self._child.communicate(
+                self._stdin, max(deadline - time.monotonic(), _GLANCE)
+            )
+        except TimeoutExpired:
+            kill_tree(self._child.pid)
+            with contextlib.suppress(TimeoutExpired):
+                self._child.communicate(timeout=_GLANCE)
+            return None
+        return self._child.returncode, out, err
+
+
+def kill_tree(pid: int) -> None:
+    """End a child that leads its own process group, and all that it started."""
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            import subprocess
+
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True)
+        else:
+            os.killpg(pid, _SIGKILL)
