@@ -1,0 +1,103 @@
+"""The index over the ledger's words and paths, by `events.seq`.
+
+It holds every revision. What is in force is a matter for the projections, which a search joins.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from smriti.model.events import FORMAT, Event
+from smriti.store.fulltext import FullText, Row
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+FIELDS = {
+    "record": ("text key", "why tags paths steps comment", "body"),
+    "checkpoint": ("message", "objective summary", "source"),
+    "handoff": ("summary", "next", "files"),
+    "note": ("text", "", ""),
+}
+"""For each kind of event that can be found, the fields of its title, its detail and its body."""
+
+PATH_FIELDS = {"record": "paths", "evidence": "ref"}
+
+_FIELD_CHARS = 1_000_000
+
+
+def create(db: "Database") -> None:
+    db.execute(
+        "CREATE TABLE places (seq INTEGER, path TEXT, PRIMARY KEY (seq, path)) WITHOUT ROWID"
+    )
+    WORDS.create(db.conn)
+
+
+def add(conn: sqlite3.Connection, seq: int, event: Event) -> None:
+    if event.text is None or event.v > FORMAT:
+        return
+    if event.kind in FIELDS and WORDS.refresh(conn):
+        WORDS.insert(conn, [(seq, columns(event.kind, event.text))])
+    if field := PATH_FIELDS.get(event.kind):
+        paths = _strings(json.loads(event.text).get(field))
+        conn.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", [(seq, p) for p in paths])
+
+
+def remove(conn: sqlite3.Connection, seq: int, event: Event) -> None:
+    if event.kind in FIELDS and WORDS.refresh(conn):
+        WORDS.delete(conn, [(seq, ())])
+    if event.kind in PATH_FIELDS:
+        conn.execute("DELETE FROM places WHERE seq = ?", [seq])
+
+
+def clear(conn: sqlite3.Connection) -> None:
+    """Forget the events of every space. Turns keep their own index."""
+    WORDS.clear(conn)
+    conn.execute("DELETE FROM places")
+
+
+def refresh(conn: sqlite3.Connection) -> None:
+    """Rebuild each index that another splitter made, or that a SQLite without FTS5 passed by."""
+    for table in _tables():
+        table.refresh(conn)
+
+
+def is_current(conn: sqlite3.Connection) -> bool:
+    return all(table.usable(conn) for table in _tables())
+
+
+def erase_traces(conn: sqlite3.Connection) -> None:
+    """Leave no term of a removed event or turn in the index. Freed pages are the caller's."""
+    for table in _tables():
+        table.erase_traces(conn)
+
+
+def columns(kind: str, text: str) -> tuple[str, ...]:
+    """The title, the detail and the body of an event."""
+    fields = json.loads(text)
+    return tuple(
+        "\n".join(s[:_FIELD_CHARS] for name in names.split() for s in _strings(fields.get(name)))
+        for names in FIELDS[kind]
+    )
+
+
+def _strings(value: object) -> list[str]:
+    return [item for item in (value if isinstance(value, list) else [value]) if type(item) is str]
+
+
+def _rows(conn: sqlite3.Connection) -> Iterator[Row]:
+    found = conn.execute(
+        "SELECT seq, kind, text FROM events WHERE text IS NOT NULL AND v <= ? ORDER BY seq",
+        [FORMAT],
+    )
+    return ((seq, columns(kind, text)) for seq, kind, text in found if kind in FIELDS)
+
+
+def _tables() -> tuple[FullText, ...]:
+    from smriti.store.turns import TURN_WORDS
+
+    return WORDS, TURN_WORDS
+
+
+WORDS = FullText("words", ("title", "detail", "body"), _rows, keeps_terms=True)
