@@ -1,0 +1,251 @@
+"""The things that Smriti adds to a project's files. Each can add, find and remove itself.
+
+They work on text alone. One that cannot edit a text safely raises BadInput with the reason.
+"""
+
+import json
+import re
+import shlex
+import tomllib
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Protocol
+
+from smriti.hosts import jsonc
+from smriti.hosts.program import ON_PATH, shell_line
+from smriti.hosts.table import Hook, Hooks, Servers
+from smriti.model.errors import BadInput
+
+Words = tuple[str, ...]
+
+_OUR_HOOK = re.compile(r"(.+) hook ([a-z-]+) --host [a-z-]+(?:;| \|\|) exit 0")
+_TOML_HEADER = re.compile(r"\n?^\[mcp_servers\.smriti\][ \t]*(?:\n|\Z)", re.MULTILINE)
+
+
+class Part(Protocol):
+    @property
+    def what(self) -> str: ...
+
+    def add(self, text: str) -> str: ...
+
+    def remove(self, text: str) -> str: ...
+
+
+class Server(NamedTuple):
+    """The `smriti` entry in a list of MCP servers."""
+
+    servers: Servers
+    words: Words = ON_PATH
+    what: str = "MCP server"
+
+    def add(self, text: str) -> str:
+        found = self.entry_in(text)
+        if found is not None and not self._is_ours(found):
+            raise BadInput("it has a `smriti` server with settings of your own")
+        entry = self.entry() | (found or {}) | self._command()
+        if entry == found:
+            return text
+        return self._put_toml(text, entry) if self._is_toml else self._put_json(text, entry, found)
+
+    def remove(self, text: str) -> str:
+        if (found := self.entry_in(text)) is None or not self._is_ours(found):
+            return text
+        if self._is_toml:
+            return self._drop_toml(text)
+        return jsonc.drop(text, [self.servers.key, "smriti"])
+
+    def entry(self) -> dict[str, object]:
+        return self._command() | dict(self.servers.extra)
+
+    def entry_in(self, text: str) -> Any:
+        return _at(_toml(text) if self._is_toml else jsonc.loads(text), self.servers.key, "smriti")
+
+    def programs_in(self, text: str) -> list[Words]:
+        """The command that the entry starts, without our arguments."""
+        words = _words(self.entry_in(text))
+        return [words[: words.index("mcp")] if "mcp" in words else words] if words else []
+
+    @property
+    def _is_toml(self) -> bool:
+        return any(name.endswith(".toml") for name in self.servers.files)
+
+    def _command(self) -> dict[str, object]:
+        line = [*self.words, "mcp", *self.servers.arguments]
+        if self.servers.one_array:
+            return {"command": line}
+        return {"command": line[0], "args": line[1:]}
+
+    def _is_ours(self, entry: object) -> bool:
+        tail = ("mcp", *self.servers.arguments)
+        same_keys = isinstance(entry, dict) and entry.keys() == self.entry().keys()
+        return same_keys and _words(entry)[-len(tail) :] == tail
+
+    def _put_json(self, text: str, entry: dict[str, object], found: object) -> str:
+        path = [self.servers.key, "smriti"]
+        if found is None:
+            return jsonc.put(text, path, entry)
+        for key, value in entry.items():
+            text = jsonc.put(text, [*path, key], value)
+        return text
+
+    def _put_toml(self, text: str, entry: dict[str, object]) -> str:
+        import tomlkit
+
+        key, before = self.servers.key, _toml(text)
+        if not isinstance(servers := before.get(key, {}), dict):
+            raise BadInput(f"`{key}` is not a table")
+        if "smriti" in servers:
+            document: Any = tomlkit.parse(text)
+            document[key]["smriti"].update(self._command())
+            edited = tomlkit.dumps(document)
+        else:
+            edited = _paragraph_after(text, tomlkit.dumps({key: {"smriti": entry}}))
+        return _checked_toml(edited, before | {key: servers | {"smriti": entry}})
+
+    def _drop_toml(self, text: str) -> str:
+        import tomlkit
+
+        key, expected = self.servers.key, _toml(text)
+        document: Any = tomlkit.parse(text)
+        # Deleting the table whole would take with it the comments above the next one.
+        for name in expected[key].pop("smriti"):
+            del document[key]["smriti"][name]
+        return _checked_toml(_TOML_HEADER.sub("", tomlkit.dumps(document)), expected)
+
+
+class Handlers(NamedTuple):
+    """A command for each hook event."""
+
+    host: str
+    hooks: Hooks
+    words: Words = ON_PATH
+    what: str = "hooks"
+
+    def add(self, text: str) -> str:
+        for key, value in self.hooks.preamble.items():
+            if _at(jsonc.loads(text), key) is None:
+                text = jsonc.put(text, [key], value)
+        for event, hook in self.hooks.events.items():
+            command = f"{shell_line(self.words)} hook {event} --host {self.host}{self.hooks.guard}"
+            if path := next((p for p, match in _ours(text) if match[2] == event), None):
+                text = jsonc.put(text, [*path, "command"], command)
+            else:
+                after_all = len(text)
+                text = jsonc.put(text, ["hooks", hook.name, after_all], self._entry(hook, command))
+        return text
+
+    def remove(self, text: str) -> str:
+        if not self.events_in(text):
+            return text
+        while path := next((path for path, _ in _ours(text)), None):
+            alone_in_group = len(path) > 3 and len(_at(jsonc.loads(text), *path[:4])) == 1
+            text = jsonc.drop(text, path[:3] if alone_in_group else path)
+        if jsonc.loads(text) == self.hooks.preamble:
+            for key in self.hooks.preamble:
+                text = jsonc.drop(text, [key])
+        return text
+
+    def events_in(self, text: str) -> set[str]:
+        return {match[2] for _, match in _ours(text)}
+
+    def programs_in(self, text: str) -> list[Words]:
+        try:
+            return sorted({tuple(shlex.split(match[1])) for _, match in _ours(text)})
+        except ValueError:
+            raise BadInput("a hook's command has an unclosed quote") from None
+
+    def _entry(self, hook: Hook, command: str) -> dict[str, object]:
+        handler: dict[str, object] = {"type": "command", "command": command}
+        handler["timeout"] = hook.timeout
+        matcher: dict[str, object] = {"matcher": hook.matcher} if hook.matcher else {}
+        return matcher | {"hooks": [handler]} if self.hooks.grouped else handler | matcher
+
+
+class Block(NamedTuple):
+    """Lines between two markers, in a file that is otherwise the user's."""
+
+    body: str = ""
+    what: str = "instructions"
+    comment: str = "<!-- {} -->"
+
+    def add(self, text: str) -> str:
+        block = f"{self._marker('begin')}\n{self.body.strip()}\n{self._marker('end')}\n"
+        if span := self._span(text):
+            return text[: span[0]] + block + text[span[1] :]
+        return _paragraph_after(text, block)
+
+    def remove(self, text: str) -> str:
+        if (span := self._span(text)) is None:
+            return text
+        before = text[: span[0]]
+        return (before[:-1] if before.endswith("\n\n") else before) + text[span[1] :]
+
+    def body_in(self, text: str) -> str | None:
+        span = self._span(text)
+        return None if span is None else text[span[0] : span[1]]
+
+    def _marker(self, side: str) -> str:
+        return self.comment.format(f"smriti:{side}")
+
+    def _span(self, text: str) -> tuple[int, int] | None:
+        begins, ends = (
+            list(re.finditer(rf"^{re.escape(self._marker(side))}[ \t\r]*(?:\n|\Z)", text, re.M))
+            for side in ("begin", "end")
+        )
+        if not begins and not ends:
+            return None
+        if len(begins) != 1 or len(ends) != 1 or ends[0].start() < begins[0].start():
+            raise BadInput("its `smriti:begin` and `smriti:end` lines are not one pair")
+        return begins[0].start(), ends[0].end()
+
+
+def _ours(text: str) -> Iterator[tuple[list[str | int], re.Match[str]]]:
+    """Each handler that `init` wrote, with its place."""
+    events = _at(jsonc.loads(text), "hooks")
+    for name, entries in events.items() if isinstance(events, dict) else ():
+        for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+            group = _at(entry, "hooks")
+            inner = range(len(group)) if isinstance(group, list) else ()
+            places: list[jsonc.Path] = [("hooks", n) for n in inner]
+            for place in ((), *places):
+                if match := _OUR_HOOK.fullmatch(str(_at(entry, *place, "command"))):
+                    yield ["hooks", name, index, *place], match
+
+
+def _at(data: Any, *path: str | int) -> Any:
+    for key in path:
+        if isinstance(key, int):
+            data = data[key]
+        else:
+            data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def _words(entry: object) -> Words:
+    fields = (_at(entry, "command"), _at(entry, "args"))
+    lists = (field if isinstance(field, list) else [field] for field in fields if field)
+    return tuple(w if isinstance(w, str) else json.dumps(w) for words in lists for w in words)
+
+
+def _paragraph_after(text: str, paragraph: str) -> str:
+    return text.removesuffix("\n") + "\n\n" + paragraph if text else paragraph
+
+
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"it is not valid TOML: {error}") from None
+
+
+def _checked_toml(text: str, expected: dict[str, Any]) -> str:
+    """The edited text, provided that it says just what the edit meant it to."""
+
+    def said(data: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in data.items() if value != {}}
+
+    try:
+        if said(tomllib.loads(text)) == said(expected):
+            return text
+    except tomllib.TOMLDecodeError:
+        pass
+    raise BadInput("its servers are written in a form that cannot be edited safely")

@@ -1,0 +1,219 @@
+"""The hosts, one entry each: where they keep their settings and what their hooks can do."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+EVENTS = ("session-start", "prompt", "pre-edit", "post-tool", "pre-compact", "stop", "session-end")
+
+
+class Servers(NamedTuple):
+    """Where a host lists its MCP servers."""
+
+    files: tuple[str, ...]
+    """The first that exists is edited. None of them where the list is not the project's."""
+    key: str = "mcpServers"
+    extra: Mapping[str, object] = {}
+    arguments: tuple[str, ...] = ()
+    home: str | None = None
+    """How this file spells the home folder, if it can."""
+    one_array: bool = False
+    """Whether `command` holds the arguments too."""
+
+
+class Hook(NamedTuple):
+    """What a host makes of one of our events."""
+
+    name: str
+    speaks: bool = False
+    """Whether its output can reach the model."""
+    matcher: str | None = None
+    timeout: int = 10
+
+
+class Hooks(NamedTuple):
+    file: str
+    events: Mapping[str, Hook]
+    local_file: str | None = None
+    """A second file that the host reads and that teams do not commit."""
+    grouped: bool = True
+    """Whether handlers stand in groups under a matcher, or directly under the event."""
+    preamble: Mapping[str, object] = {}
+    guard: str = "; exit 0"
+    """Python exits 2 when its file is gone, and to every host that means "block"."""
+    reply_key: str | None = None
+    """Where the text goes in a reply, unless in `hookSpecificOutput`."""
+
+
+class Host(NamedTuple):
+    name: str
+    title: str
+    signs: tuple[str, ...]
+    """Paths that show it is in use, in the project or under `~`."""
+    program: str | None
+    servers: Servers
+    step: str
+    """What only the user can do before the host will use Smriti."""
+    hooks: Hooks | None = None
+    skills: str | None = ".agents/skills"
+    instructions: str | None = "AGENTS.md"
+    sandbox: str | None = None
+    """How to let its sandbox write to the store, whose `{folder}` is filled in as a string."""
+
+
+_CLAUDE_EDITS = "Edit|Write|MultiEdit|NotebookEdit"
+_FORWARDED = ["SMRITI_HOME", "SMRITI_DB", "SMRITI_SPACE", "SMRITI_AGENT", "SMRITI_SESSION"]
+_FORWARDED += ["SMRITI_BRANCH", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"]
+
+_ALL = (
+    Host(
+        "claude-code",
+        "Claude Code",
+        (".claude", "CLAUDE.md", ".mcp.json", "~/.claude", "~/.claude.json"),
+        "claude",
+        Servers((".mcp.json",), extra={"type": "stdio"}, home="${HOME}"),
+        "Start `claude` here, trust the folder and approve the `smriti` MCP server.",
+        Hooks(
+            ".claude/settings.json",
+            {
+                "session-start": Hook("SessionStart", True),
+                "prompt": Hook("UserPromptSubmit", True),
+                "pre-edit": Hook("PreToolUse", True, _CLAUDE_EDITS),
+                "post-tool": Hook("PostToolUse", True, f"Bash|{_CLAUDE_EDITS}"),
+                "pre-compact": Hook("PreCompact"),
+                "stop": Hook("Stop"),
+                "session-end": Hook("SessionEnd"),
+            },
+            local_file=".claude/settings.local.json",
+        ),
+        skills=".claude/skills",
+        instructions=None,
+    ),
+    Host(
+        "codex",
+        "Codex",
+        (".codex", "~/.codex"),
+        "codex",
+        # Codex starts a server with only the variables that are listed.
+        Servers((".codex/config.toml",), "mcp_servers", {"env_vars": _FORWARDED}),
+        "Start `codex` here, trust the project, then approve Smriti's hooks in `/hooks`.",
+        Hooks(
+            ".codex/hooks.json",
+            {
+                "session-start": Hook("SessionStart", True),
+                "prompt": Hook("UserPromptSubmit", True),
+                "pre-edit": Hook("PreToolUse", True, "^apply_patch$"),
+                "post-tool": Hook("PostToolUse", True, "^(Bash|apply_patch)$"),
+                "pre-compact": Hook("PreCompact"),
+                "stop": Hook("Stop"),
+                "session-end": Hook("SessionEnd", timeout=3),
+            },
+            guard=" || exit 0",  # On Windows its shell is cmd, where the others have PowerShell.
+        ),
+        sandbox="add `writable_roots = [{folder}]` under `[sandbox_workspace_write]`"
+        " in ~/.codex/config.toml",
+    ),
+    Host(
+        "cursor",
+        "Cursor",
+        (".cursor", ".cursorrules", "~/.cursor"),
+        "cursor-agent",
+        Servers(
+            (".cursor/mcp.json",),
+            extra={"type": "stdio"},
+            arguments=("--project", "${workspaceFolder}"),
+            home="${userHome}",
+        ),
+        "Trust the workspace, and switch the `smriti` server on in Cursor's MCP settings.",
+        Hooks(
+            ".cursor/hooks.json",
+            {
+                "session-start": Hook("sessionStart", True),
+                "post-tool": Hook("postToolUse", True, "Shell|Write"),
+                "pre-compact": Hook("preCompact"),
+                "stop": Hook("stop"),
+                "session-end": Hook("sessionEnd"),
+            },
+            grouped=False,
+            preamble={"version": 1},
+            reply_key="additional_context",
+        ),
+    ),
+    Host(
+        "gemini",
+        "Gemini CLI",
+        (".gemini", "GEMINI.md", "~/.gemini"),
+        "gemini",
+        Servers((".gemini/settings.json",), home="${HOME}"),
+        "Start `gemini` here, trust the folder and accept the project's hooks.",
+        Hooks(
+            ".gemini/settings.json",
+            {  # Its timeouts are in milliseconds.
+                "session-start": Hook("SessionStart", True, timeout=10_000),
+                "prompt": Hook("BeforeAgent", True, timeout=10_000),
+                "post-tool": Hook(
+                    "AfterTool", True, "^(run_shell_command|write_file|replace)$", 10_000
+                ),
+                "pre-compact": Hook("PreCompress", timeout=10_000),
+                "stop": Hook("AfterAgent", timeout=10_000),
+                "session-end": Hook("SessionEnd", timeout=10_000),
+            },
+        ),
+        instructions="GEMINI.md",
+    ),
+    Host(
+        "opencode",
+        "OpenCode",
+        (".opencode", "opencode.json", "opencode.jsonc", "~/.config/opencode"),
+        "opencode",
+        Servers(
+            ("opencode.json", "opencode.jsonc"),
+            "mcp",
+            {"type": "local", "timeout": 30_000},
+            home="{env:HOME}",
+            one_array=True,
+        ),
+        "Restart `opencode`. It has no hooks, so its agent asks for the brief itself.",
+        skills=".opencode/skills",
+    ),
+    Host(
+        "vscode",
+        "VS Code",
+        (".vscode", ".github/copilot-instructions.md", "~/.copilot"),
+        None,
+        Servers((".vscode/mcp.json",), "servers", {"type": "stdio"}, home="${userHome}"),
+        "Trust the workspace, and start `smriti` from `MCP: List Servers`.",
+        Hooks(
+            ".github/hooks/smriti.json",
+            {
+                "session-start": Hook("SessionStart", True),
+                "prompt": Hook("UserPromptSubmit"),
+                "pre-edit": Hook("PreToolUse", True),
+                "post-tool": Hook("PostToolUse", True),
+                "pre-compact": Hook("PreCompact"),
+                "stop": Hook("Stop"),
+            },
+            grouped=False,
+        ),
+    ),
+    Host(
+        "windsurf",
+        "Windsurf",
+        (".windsurf", ".devin", "~/.codeium/windsurf"),
+        "windsurf",
+        Servers(()),
+        "Add this to ~/.codeium/windsurf/mcp_config.json, then run"
+        " `smriti skills install windsurf`:",
+        skills=".devin/skills",
+    ),
+    Host(
+        "claude-desktop",
+        "Claude Desktop",
+        ("~/Library/Application Support/Claude", "~/AppData/Roaming/Claude", "~/.config/Claude"),
+        None,
+        Servers(()),
+        "Add this to claude_desktop_config.json (Settings, Developer, Edit Config) and restart:",
+        skills=None,
+        instructions=None,
+    ),
+)
+HOSTS = {host.name: host for host in _ALL}

@@ -1,0 +1,40 @@
+"""The agent's last words, from the end of a transcript that may be gigabytes long."""
+
+import json
+import os
+
+_TAIL_BYTES = 512 * 1024
+_AGENT = ("assistant", "gemini")
+
+
+def last_message(path: str) -> str:
+    """Nothing where the file is gone, or its end holds no message of the agent's."""
+    try:
+        if not os.path.isfile(path):
+            return ""
+        with open(path, "rb") as file:
+            file.seek(max(0, os.path.getsize(path) - _TAIL_BYTES))
+            lines = file.read(_TAIL_BYTES).splitlines()
+    except OSError:
+        return ""
+    return next(filter(None, map(_said, reversed(lines))), "")
+
+
+def _said(line: bytes) -> str:
+    try:
+        entry = json.loads(line)
+    except (ValueError, RecursionError):  # The first line is cut, and the last may be.
+        return ""
+    if not isinstance(entry, dict) or entry.get("isSidechain") or entry.get("isApiErrorMessage"):
+        return ""
+    message = entry.get("message") or entry.get("payload") or entry
+    if not isinstance(message, dict):
+        return ""
+    if not any(
+        role in _AGENT for role in (message.get("role"), entry.get("role"), entry.get("type"))
+    ):
+        return ""
+    content = message.get("content")
+    blocks = content if isinstance(content, list) else [content]
+    texts = (block.get("text") if isinstance(block, dict) else block for block in blocks)
+    return "\n".join(text for text in texts if isinstance(text, str)).strip()

@@ -1,0 +1,183 @@
+"""Which parts go into which files for each host."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from smriti.hosts.editor import Change, Editor, reason_for
+from smriti.hosts.identity import host_in
+from smriti.hosts.parts import Block, Handlers, Part, Server
+from smriti.hosts.program import ON_PATH, Program, is_portable
+from smriti.hosts.skills import Instructions, Skill, skill_path
+from smriti.hosts.table import HOSTS, Host
+from smriti.model.errors import BadInput
+
+_EXCLUDE = "info/exclude"
+_EXCLUDED = Block(what="files that git should ignore", comment="# {}")
+
+
+class Project(NamedTuple):
+    top: str
+    git_folder: str | None = None
+    """What all its worktrees share."""
+    is_tracked: Callable[[str], bool] = lambda path: False
+
+
+class Wiring(NamedTuple):
+    changes: list[Change]
+    exposed: list[str]
+    """Files that a team may commit and that had to be given a path of this machine."""
+
+
+def detected(top: str, env: Mapping[str, str]) -> list[Host]:
+    """The hosts that this project or this user shows signs of."""
+
+    def in_use(host: Host) -> bool:
+        paths = (os.path.join(top, os.path.expanduser(sign)) for sign in host.signs)
+        installed = host.program and shutil.which(host.program, path=env.get("PATH", ""))
+        return bool(installed) or host.name == host_in(env) or any(map(os.path.exists, paths))
+
+    return [host for host in HOSTS.values() if in_use(host)]
+
+
+def wire(project: Project, hosts: Iterable[Host], program: Program, *, dry_run: bool) -> Wiring:
+    editor = Editor(project.top, dry_run=dry_run)
+    plan: dict[str, dict[str, Part]] = {}
+    changes = []
+    for host in hosts:
+        if host.servers.files:
+            for path, part in (*_commands(project, editor, host, program), *guidance(host)):
+                plan.setdefault(path, {})[part.what] = part
+        if program.on_path and host.hooks and host.hooks.local_file:
+            changes += _remove(editor, host.hooks.local_file, [Handlers(host.name, host.hooks)])
+    for path, parts in plan.items():
+        changes += editor.add(path, list(parts.values()))
+    local = list(_with_local_paths(editor))
+    private = [path for path in local if not _is_shared(project, editor, path)]
+    changes += _exclude(project, private, dry_run)
+    return Wiring(changes, [path for path in local if path not in private])
+
+
+def unwire(project: Project, *, dry_run: bool) -> list[Change]:
+    editor = Editor(project.top, dry_run=dry_run)
+    changes = [c for path, parts in places().items() for c in _remove(editor, path, parts)]
+    return changes + _exclude(project, [], dry_run)
+
+
+def guidance(host: Host, *, force: bool = False) -> Iterator[tuple[str, Part]]:
+    if path := skill_path(host):
+        yield path, Skill(host, force)
+    if host.instructions:
+        yield host.instructions, Instructions(force)
+
+
+def command_places(host: Host) -> Iterator[tuple[str, Server | Handlers]]:
+    """Every file in which this host may have been told to start Smriti."""
+    for path in host.servers.files:
+        yield path, Server(host.servers)
+    if host.hooks:
+        for path in filter(None, (host.hooks.file, host.hooks.local_file)):
+            yield path, Handlers(host.name, host.hooks)
+
+
+def places() -> dict[str, list[Part]]:
+    found: dict[str, dict[str, Part]] = {}
+    for host in HOSTS.values():
+        for path, part in (*command_places(host), *guidance(host)):
+            found.setdefault(path, {})[part.what] = part
+    return {path: list(parts.values()) for path, parts in found.items()}
+
+
+def snippet(host: Host, program: Program) -> str:
+    """The entry for a host whose servers are listed outside the project, where PATH is bare."""
+    return Server(host.servers, program.words).add("").rstrip()
+
+
+def _commands(
+    project: Project, editor: Editor, host: Host, program: Program
+) -> Iterator[tuple[str, Part]]:
+    def started(path: str, part: Server | Handlers, home: str | None) -> tuple[str, Part]:
+        # A command that the team has committed is not for one machine to rewrite.
+        if _programs(editor, path, part) == [ON_PATH] and project.is_tracked(path):
+            return path, part
+        words = program.spelled(home, shared=_is_shared(project, editor, path))
+        return path, part._replace(words=words)
+
+    present = (f for f in host.servers.files if os.path.exists(os.path.join(project.top, f)))
+    yield started(next(present, host.servers.files[0]), Server(host.servers), host.servers.home)
+    if hooks := host.hooks:
+        path = hooks.file if program.on_path else hooks.local_file or hooks.file
+        yield started(path, Handlers(host.name, hooks), "$HOME")
+
+
+def _programs(editor: Editor, path: str, part: Server | Handlers) -> list[tuple[str, ...]]:
+    """None from a file that cannot be read, which is reported when it is edited."""
+    try:
+        return part.programs_in(editor.read(path).text)
+    except BadInput:
+        return []
+
+
+def _with_local_paths(editor: Editor) -> Iterable[str]:
+    return dict.fromkeys(
+        path
+        for host in HOSTS.values()
+        for path, part in command_places(host)
+        if not all(map(is_portable, _programs(editor, path, part)))
+    )
+
+
+def _is_shared(project: Project, editor: Editor, path: str) -> bool:
+    """Whether the file is tracked, or holds something that its owner may want to commit."""
+    if not os.path.exists(os.path.join(project.top, path)):
+        return False
+    if project.is_tracked(path):
+        return True
+    if any(host.hooks and host.hooks.local_file == path for host in HOSTS.values()):
+        return False
+    with contextlib.suppress(BadInput):
+        text = editor.read(path).text
+        for part in places()[path]:
+            text = part.remove(part.add(text))  # This also clears what was empty to begin with.
+        return bool(text.strip())
+    return True
+
+
+def _remove(editor: Editor, path: str, parts: list[Part]) -> list[Change]:
+    what = " and ".join(part.what for part in parts)
+    try:
+        changes = editor.remove(path, parts)
+        text = editor.read(path).text
+    except BadInput as error:
+        mentions_us = _mentions_smriti(os.path.join(editor.top, path))
+        return [Change(path, what, "skipped", reason_for(error))] if mentions_us else []
+    kept = [
+        part.what
+        for part in parts
+        if (isinstance(part, Skill) and text) or (isinstance(part, Server) and part.entry_in(text))
+    ]
+    return changes + [Change(path, w, "skipped", "it is not as `init` wrote it.") for w in kept]
+
+
+def _mentions_smriti(path: str) -> bool:
+    with contextlib.suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return any(b"smriti" in line for line in file)
+    return False
+
+
+def _exclude(project: Project, paths: list[str], dry_run: bool) -> list[Change]:
+    """Keep files that only work on this machine out of commits."""
+    if project.git_folder is None:
+        return []
+    editor = Editor(project.git_folder, dry_run=dry_run)
+    if paths:
+        lines = "\n".join(f"/{path}" for path in paths)
+        changes = editor.add(_EXCLUDE, [_EXCLUDED._replace(body=lines)])
+    else:
+        changes = _remove(editor, _EXCLUDE, [_EXCLUDED])
+    shown = os.path.relpath(os.path.join(project.git_folder, _EXCLUDE), project.top)
+    return [change._replace(path=shown) for change in changes]
