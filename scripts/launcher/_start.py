@@ -1,0 +1,100 @@
+"""Start Smriti from layers that are already unpacked. Every command pays for this module.
+
+A layer is one archive inside the zipapp, and one folder in the cache, named after its contents.
+"""
+
+import os
+import sys
+
+IN_USE = ".in-use"
+INTERPRETER = sys.implementation.cache_tag + getattr(sys, "abiflags", "")
+COMPILED = f"compiled-{INTERPRETER}"
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+Build = tuple[str, str, str]
+"""The name of the app's layer, the name of the libraries' layer, and the platform."""
+
+
+def layers(cache: str, build: Build) -> list[str]:
+    """The folders of the app, of the libraries for every Python, and of those for this one."""
+    app, libraries, _ = build
+    names = app, libraries, f"{libraries}-{INTERPRETER}"
+    return [os.path.join(cache, "zipapp", name) for name in names]
+
+
+def packages(layer: str) -> str:
+    return os.path.join(layer, "site-packages")
+
+
+def resume(cache: str, build: Build) -> "Callable[[], object]":
+    """The program, ready to run. Raises OSError if an earlier run has not prepared everything."""
+    folders = layers(cache, build)
+    os.stat(os.path.join(folders[0], COMPILED))
+    for layer in folders:
+        hold(layer)
+    return lambda: run(folders)
+
+
+def hold(layer: str) -> None:
+    """Keep a layer from being pruned for as long as this process lives, and note its use."""
+    # On Windows the open file is enough: its folder cannot be renamed.
+    descriptor = os.open(os.path.join(packages(layer), IN_USE), os.O_RDONLY)
+    try:
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+        os.utime(layer)
+    except FileNotFoundError:
+        raise  # It was pruned while we waited for the lock.
+    except OSError:
+        pass  # The cache is read-only, or its file system has no locks.
+
+
+def run(folders: list[str]) -> object:
+    archive = os.path.abspath(sys.argv[0])
+    isolate([packages(layer) for layer in folders])
+    # What the first run did not compile is compiled when it is first imported.
+    sys.dont_write_bytecode = False
+    try:
+        from smriti.__main__ import main
+
+        return main()
+    except ImportError:
+        sys.path.insert(0, archive)
+        from _interpreter import give_up
+        from _unpack import restore
+
+        if restore(archive, folders):
+            give_up("files had gone from its cache, and are now back. Run the command again.")
+        if sys.argv[1:2] == ["hook"]:
+            give_up(str(sys.exception()))
+        raise
+
+
+def isolate(ours: list[str]) -> None:
+    """Leave only the standard library and our own packages importable."""
+    loaded = list(sys.modules)
+    home = os.path.dirname(os.path.dirname(os.__file__))
+    standard = [
+        entry
+        for entry in sys.path
+        if entry.endswith("lib-dynload")
+        or (entry.startswith(home) and "-packages" not in entry[len(home) :])
+    ]
+    sys.path[:] = standard + ours
+    shipped = set()
+    for folder in ours:
+        names = os.listdir(folder)
+        shipped.update(name.removesuffix(".py") for name in names)
+        if any(name.endswith(".pth") for name in names):
+            import site
+
+            site.addsitedir(folder)
+    # A .pth file in the user's site-packages may have imported its own copy of one of ours.
+    for name in loaded:
+        if name.partition(".")[0] in shipped and name != __name__:
+            del sys.modules[name]
