@@ -1,0 +1,123 @@
+"""Whether a model's statement comes from the text that it was given.
+
+This compares words, not meaning. It catches an invented quotation, an invented or swapped name or
+number, and a dropped "not". It cannot tell a proposal from a decision.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from itertools import accumulate
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+(?:'[a-z]+|(?:\.\d+)+|\+\+|#)?")
+# A line that starts with a small letter is taken for a wrapped one.
+_SENTENCE_END = re.compile(r"\n(?![ \t]*[a-z])|(?<=[.!?])\s|(?<=。)")
+_ENDING = re.compile(r"(?<=[^\W\d]{3})(?:'s|ations?|ions?|ing|ie[sd]|ed|es|[esy])$")
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_DENIALS = _set(
+    "not no never don't doesn't didn't won't can't cannot shouldn't isn't aren't without avoid"
+    " against 不 别 没 не"
+)
+_CONTRASTS = _DENIALS | _set("over instead rather reject rejected drop skip remove replace")
+# Words that any statement may add, since they say nothing of the project.
+_FRAME = _CONTRASTS | _set(
+    "a an the and or but if so as at by for from in into of on to with than that this these it its"
+    " is are was were be been has have had do does did will would should shall must can could may"
+    " we i you they our their what which who when where why how whether because since after before"
+    " all each use uses used using add keep make need needs choose chose chosen decide decided"
+    " assume assumes try tried implement write fix check investigate adopt switch create set"
+    " ensure update user assistant discussed agreed"
+)
+
+
+class Source:
+    def __init__(self, text: str) -> None:
+        sentences = map(_words, _SENTENCE_END.split(unicodedata.normalize("NFKC", text)))
+        self._sentences = [[word.casefold() for word in words] for words in sentences if words]
+        self._stems = [set(map(_stem, words)) for words in self._sentences]
+        lines = [" " + " ".join(words) for words in self._sentences]
+        self._flat = "".join(lines) + " "
+        self._ends = list(accumulate(map(len, lines)))
+
+    def objection(self, statement: str, quote: str = "", *, affirms: bool = True) -> str:
+        """Why the statement cannot be traced to one passage; empty if it can.
+
+        The passage is the one quoted or, with no quotation, the one most like the statement.
+        """
+        places = self._places(quote) if _words(quote) else self._nearest(statement)
+        objections = [self._objection_at(place, statement, affirms) for place in places]
+        return min(objections, key=bool, default="its quotation is not in the source")
+
+    def objection_to_summary(self, summary: str) -> str:
+        """A summary draws on the whole text, and may put half of it in words of its own."""
+        return _unsupported(summary, set().union(*self._stems), 0.5, first_is_name=False)
+
+    def _places(self, quote: str) -> list[range]:
+        wanted = " " + " ".join(_words(quote)).casefold()
+        return [
+            range(
+                bisect_right(self._ends, hit.start()), bisect_right(self._ends, hit.end() - 1) + 1
+            )
+            for hit in re.finditer(f"{re.escape(wanted)}(?= )", self._flat)
+        ]
+
+    def _nearest(self, statement: str) -> list[range]:
+        stems = set(map(_stem, _telling(statement)))
+        shared = [len(stems & sentence) for sentence in self._stems]
+        most = max(shared, default=0)
+        return [range(index, index + 1) for index, count in enumerate(shared) if count == most]
+
+    def _objection_at(self, place: range, statement: str, affirms: bool) -> str:
+        # The sentence before is often what "it" or "that" stands for.
+        near = set().union(*self._stems[max(0, place.start - 1) : place.stop + 1])
+        if objection := _unsupported(statement, near, 0.75, first_is_name=True):
+            return objection
+        if affirms and _reverses(statement, self._sentences[place.start : place.stop]):
+            return "the source says the opposite"
+        return ""
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).replace("’", "'"))
+
+
+def _telling(text: str) -> list[str]:
+    return [word for word in _words(text) if word.casefold() not in _FRAME]
+
+
+def _stem(word: str) -> str:
+    stem = _ENDING.sub("", word.casefold())
+    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem.isalpha() else stem
+
+
+def _unsupported(statement: str, known: set[str], share: float, *, first_is_name: bool) -> str:
+    words = _telling(statement)
+    new = [word for word in words if _stem(word) not in known]
+    openers = {word for part in _SENTENCE_END.split(statement) for word in _words(part)[:1]}
+    for word in new:
+        capital = word != word.lower() and (first_is_name or word not in openers)
+        if capital or any(map(str.isdigit, word)):
+            return f"the source does not say `{word}` there"
+    return (
+        "" if words and len(new) <= len(words) * (1 - share) else "its words are not the source's"
+    )
+
+
+def _reverses(statement: str, sentences: list[list[str]]) -> bool:
+    """Whether the statement affirms a thing that the passage names only to deny it."""
+    if _CONTRASTS.intersection(word.casefold() for word in _words(statement)):
+        return False
+    denied, affirmed = set[str](), set[str]()
+    for words in sentences:
+        denying = False
+        for word in words:
+            if word not in _FRAME:
+                (denied if denying else affirmed).add(_stem(word))
+            denying = word in _DENIALS or (denying and word in _FRAME)
+    return not (denied - affirmed).isdisjoint(map(_stem, _telling(statement)))
