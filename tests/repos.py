@@ -59,3 +59,8 @@ def replace_git(monkeypatch, folder, script):
     (folder / "git").write_text(f"#!/bin/sh\n{script}\n")
     (folder / "git").chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+
+
+def edited(number=0, text=""):
+    """A file of thirty lines, with one of them replaced."""
+    return "".join(f"{text}\n" if n == number else f"line {n}\n" for n in range(1, 31))

@@ -3,6 +3,8 @@
 import os
 from typing import NamedTuple
 
+from smriti.model.ids import derived_id
+
 _BRANCHES = "refs/heads/"
 
 
@@ -70,6 +72,16 @@ def head(repo: Repo) -> Head:
         value, branch = _ref(repo, name), name.removeprefix(_BRANCHES)
     is_hash = len(value) in (40, 64) and not value.strip("0123456789abcdef")
     return Head(value if is_hash else None, branch)
+
+
+def branch_tip(repo: Repo, branch: str | None) -> str:
+    """The commit of a local branch; empty if there is none, or if refs are kept in a reftable."""
+    return _ref(repo, _BRANCHES + branch)[:64] if branch and ".." not in branch else ""
+
+
+def worktree_id(repo: Repo) -> str:
+    """Names a checkout, whoever made it, and stays the same if it is moved."""
+    return derived_id("worktree", repo.git_dir)
 
 
 def checkouts(repo: Repo) -> list[str]:

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.repos import Checkout
+from tests.repos import Checkout, edited
 
 
 @pytest.fixture
-def app(tmp_path):
-    lines = "".join(f"line {number}\n" for number in range(1, 31))
-    return Checkout.create(tmp_path / "app", {"api.py": lines, "db.py": "db\n"})
+def app(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return Checkout.create(tmp_path / "app", {"api.py": edited(), "db.py": "db\n"})

@@ -1,0 +1,91 @@
+"""Answers kept between runs, each under a key that holds all that it depends on.
+
+The cache is a plain file and not a table, so that a reader never waits for the store, and so that
+it works in a sandbox.
+"""
+
+import contextlib
+import json
+import os
+from collections.abc import Callable, Iterable
+from typing import TypeVar, cast
+
+from smriti.model.codec import Json
+from smriti.model.ids import derived_id
+from smriti.system.folders import cache_folders, is_private
+
+T = TypeVar("T")
+
+_CACHE_FORMAT = "1"
+_SPARE_ENTRIES = 300
+
+
+class Cache:
+    """Values that JSON can hold. Losing any of them costs time and nothing else."""
+
+    def __init__(self, *topic: str) -> None:
+        self._name = f"git-{derived_id(_CACHE_FORMAT, *topic)}.json"
+        self._used: dict[str, Json] = {}
+        self._stored: dict[str, Json] = self._load()
+        self._changed = False
+
+    def get(self, key: str) -> Json:
+        if key in self._stored:
+            self._used[key] = self._stored.pop(key)
+        return self._used.get(key)
+
+    def put(self, key: str, value: Json) -> None:
+        self._stored.pop(key, None)
+        self._used[key] = value
+        self._changed = True
+
+    def remember(self, key: str, work: Callable[[], T]) -> T:
+        """Tuples come back as lists, so `work` should give lists."""
+        if self.get(key) is None:
+            self.put(key, work())
+        return cast(T, self._used[key])
+
+    def save(self) -> None:
+        if not self._changed or not (folder := _writable_folder()):
+            return
+        spare = dict(list(self._stored.items())[-_SPARE_ENTRIES:])
+        path = os.path.join(folder, self._name)
+        draft = f"{path}.{os.urandom(4).hex()}"
+        try:
+            with open(draft, "w", encoding="ascii") as file:
+                file.write(json.dumps(spare | self._used, separators=(",", ":")))
+            os.replace(draft, path)
+        except OSError:
+            with contextlib.suppress(OSError):
+                os.unlink(draft)
+        self._changed = False
+
+    def _load(self) -> dict[str, Json]:
+        # A sandbox can write only to the last folder, and so has the newest answers there.
+        paths = [os.path.join(f, self._name) for f in cache_folders() if is_private(f)]
+        for path in sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True):
+            with contextlib.suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
+                return dict(json.loads(file.read()))
+        return {}
+
+
+def _writable_folder() -> str | None:
+    for folder in cache_folders():
+        with contextlib.suppress(OSError):
+            os.makedirs(folder, 0o700, exist_ok=True)
+        if is_private(folder) and os.access(folder, os.W_OK):
+            return folder
+    return None
+
+
+def stamp(path: str) -> str:
+    """Differs whenever the file was written, replaced or removed."""
+    try:
+        facts = os.stat(path)
+    except (OSError, ValueError):
+        return ""
+    return f"{facts.st_mtime_ns + facts.st_ctime_ns + facts.st_ino:x}.{facts.st_size:x}"
+
+
+def stamps(top: str, paths: Iterable[str]) -> list[str]:
+    return [f"{path} {stamp(os.path.join(top, path))}" for path in sorted(paths)]
