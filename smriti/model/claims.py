@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from smriti.model import limits
 from smriti.model.ids import MAIN
 from smriti.model.text import folded
 from smriti.model.times import EPOCH
@@ -50,11 +51,15 @@ class Claim(NamedTuple):
         task = [f"task:{self.task_id}"] if self.task_id else []
         return (*task, *([f"resource:{folded(self.resource)}"] if self.resource else []))
 
+    @property
+    def lease(self) -> timedelta:
+        return timedelta(hours=max(0, min(self.ttl_hours, limits.LEASE_HOURS)))
+
     def silent(self, now: datetime) -> bool:
         return self.status == "active" and now - self.active_at >= SILENT_AFTER
 
     def half_spent(self, now: datetime) -> bool:
-        return self.expires_at - now <= timedelta(hours=self.ttl_hours / 2)
+        return self.expires_at - now <= self.lease / 2
 
 
 class Renewal(NamedTuple):

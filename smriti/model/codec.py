@@ -41,7 +41,7 @@ def encode(value: object, *, sparse: bool = False) -> Json:
     defaults = getattr(value, "_field_defaults", {}) if sparse else {}
     return {
         name: encode(item, sparse=sparse)
-        for name, item in zip(value._fields, value, strict=True)
+        for name, item in zip(getattr(value, "_fields", ()), value, strict=True)
         if name not in defaults or item != defaults[name]
     }
 

@@ -55,7 +55,7 @@ class Shape(NamedTuple):
     at: str = "created_at"
 
 
-SHAPES: dict[type[Value], Shape] = {
+SHAPES: dict[type, Shape] = {
     Record: Shape(
         "record",
         text="text key why body paths tags blocked_by assignee needs steps language comment",
@@ -90,7 +90,7 @@ SHAPES: dict[type[Value], Shape] = {
     Alias: Shape("alias"),
     Setting: Shape("setting"),
 }
-TYPES = {shape.kind: value_type for value_type, shape in SHAPES.items()}
+TYPES: dict[str, type[Value]] = {shape.kind: value_type for value_type, shape in SHAPES.items()}
 
 
 def event_of(value: Value, space: str, clock: int) -> Event:

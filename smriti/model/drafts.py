@@ -1,0 +1,153 @@
+"""Checking what a writer says, and reading it from checkpoint JSON."""
+
+from typing import Any
+
+from smriti.model import codec, limits
+from smriti.model.checkpoints import CheckpointDraft
+from smriti.model.errors import BadInput, one_of
+from smriti.model.events import storable
+from smriti.model.kinds import INTENTS, kind_named
+from smriti.model.records import Draft
+from smriti.model.secrets import redact
+from smriti.model.text import one_line
+
+_LISTS = {
+    "decisions": "decision",
+    "assumptions": "assumption",
+    "tasks": "task",
+    "open_questions": "question",
+    "failures": "failure",
+    "entities": "entity",
+    "artifacts": "artifact",
+    "records": "",
+}
+_TOP_FIELDS = [
+    "message",
+    "title",
+    "objective",
+    "summary",
+    *_LISTS,
+    "done",
+    "retire",
+    "author_agent",
+]
+_IGNORED = ("project_root", "repo_state")
+"""The older server's clients send these. Both are now read from the checkout."""
+
+_ITEM_ALIASES = {
+    "id": "key",
+    "description": "text",
+    "intent_type": "intent_hint",
+    "for": "assignee",
+}
+_ARTIFACT_ALIASES = {"label": "text", "name": "text", "content": "body", "type": "language"}
+_LIST_FIELDS = ("paths", "tags", "blocked_by", "needs", "steps", "supersedes")
+
+
+def words(what: str, text: str, limit: int = limits.TEXT_CHARS) -> str:
+    """One field, within its limit and without its secrets."""
+    limits.at_most(limit, what, text)
+    return redact(storable(text))
+
+
+def required(what: str, text: str | None, limit: int = limits.TEXT_CHARS) -> str:
+    if not text or not one_line(text, 20):
+        raise BadInput(f"{what} is empty.", "Say something, in a sentence or two.")
+    return words(what, text.strip(), limit)
+
+
+def names(what: str, items: tuple[str, ...], limit: int = limits.TEXT_CHARS) -> tuple[str, ...]:
+    """A list, without blanks or repeats."""
+    limits.at_most(limits.LIST_ITEMS, what, items)
+    cleaned = (words(f"An entry of {what}", item.strip(), limit) for item in items)
+    return tuple(dict.fromkeys(filter(None, cleaned)))
+
+
+def checked(draft: Draft) -> Draft:
+    """A draft with every field that it gives in its stored form. Raises BadInput."""
+    given = {name: value for name, value in draft._asdict().items() if value is not None}
+    return draft._replace(
+        **{name: _CHECKS[name](v) for name, v in given.items() if name in _CHECKS}
+    )
+
+
+def _priority(value: int) -> int:
+    if not 0 <= value <= 100:
+        raise BadInput(f"Priority {value} is out of range.", "Use 0 to 100; higher comes first.")
+    return value
+
+
+def _status(value: str) -> str:
+    status = one_of("status", value, ("open", "active", "done", "rejected"))
+    return "active" if status == "open" else status
+
+
+def _steps(steps: tuple[str, ...]) -> tuple[str, ...]:
+    limits.at_most(limits.LIST_ITEMS, "`steps`", steps)
+    return tuple(required("A step", step) for step in steps)
+
+
+_CHECKS: dict[str, Any] = {
+    "kind": lambda kind: kind and kind_named(kind).name,
+    "text": lambda text: required("The record's text", text),
+    "key": lambda key: one_line(words("The key", key, limits.NAME_CHARS)) or None,
+    "why": lambda why: words("`why`", why.strip()),
+    "body": lambda body: words("`body`", body, limits.NOTE_BYTES),
+    "paths": lambda paths: names("`paths`", paths, 4096),
+    "tags": lambda tags: names("`tags`", tags, limits.NAME_CHARS),
+    "blocked_by": lambda blockers: names("`blocked_by`", blockers, 1000),
+    "needs": lambda needs: names("`needs`", needs, limits.NAME_CHARS),
+    "supersedes": lambda ids: names("`supersedes`", ids, limits.NAME_CHARS),
+    "assignee": lambda agent: one_line(words("`for`", agent, limits.NAME_CHARS)),
+    "language": lambda language: one_line(language, 40),
+    "intent_hint": lambda intent: intent and one_of("intent", intent, INTENTS),
+    "trust": lambda trust: one_of(
+        "trust for a writer to give", trust, ("provisional", "candidate")
+    ),
+    "status": _status,
+    "priority": _priority,
+    "steps": _steps,
+}
+
+
+def checkpoint_from_json(data: codec.Json) -> CheckpointDraft:
+    if not isinstance(data, dict):
+        raise codec.mistyped("", "an object", data)
+    given = {name: v for name, v in data.items() if v is not None and name not in _IGNORED}
+    if unknown := [name for name in given if name not in _TOP_FIELDS]:
+        raise codec.unknown_field("", unknown[0], _TOP_FIELDS)
+    records: list[Draft] = []
+    for name, kind in _LISTS.items():
+        items = given.pop(name, [])
+        if not isinstance(items, list):
+            raise codec.mistyped(name, "a list", items)
+        limits.at_most(limits.CHECKPOINT_ITEMS, f"`{name}`", items)
+        records += [_item(kind, item, f"{name}[{index}]") for index, item in enumerate(items)]
+    if "title" in given:
+        given.setdefault("message", codec.decode(str, given.pop("title"), "title"))
+    return codec.decode(CheckpointDraft, given, strict=True)._replace(records=tuple(records))
+
+
+def _item(kind: str, item: codec.Json, where: str) -> Draft:
+    if isinstance(item, str):
+        item = {"text": item}
+    if not isinstance(item, dict):
+        raise codec.mistyped(where, "text or an object", item)
+    aliases = _ITEM_ALIASES | (_ARTIFACT_ALIASES if item.get("kind", kind) == "artifact" else {})
+    fields = {"kind": kind} | {n: v for n, v in item.items() if n not in aliases and v is not None}
+    for alias in (name for name in aliases if item.get(name) is not None):
+        # A description beside a text is its detail.
+        name = "body" if aliases[alias] == "text" and "text" in fields else aliases[alias]
+        fields.setdefault(name, item[alias])
+    for name in _LIST_FIELDS:
+        if isinstance(fields.get(name), str):
+            fields[name] = [fields[name]]
+    draft = codec.decode(Draft, fields, where, strict=True)
+    if draft.kind == "artifact" and not draft.text and draft.body:
+        draft = draft._replace(text=one_line(draft.body, 80))
+    try:
+        if not draft.kind:
+            raise BadInput("It has no `kind`.", 'Write it like {"kind": "fact", "text": "..."}.')
+        return checked(draft)
+    except BadInput as error:
+        raise BadInput(f"In `{where}`: {error.message}", error.hint) from None

@@ -1,0 +1,176 @@
+"""Questions about checkpoints and branches."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from smriti.model.checkpoints import Branch, Checkpoint, Disposition, Note
+from smriti.model.errors import NotFound, did_you_mean
+from smriti.model.ids import MAIN, SHORT
+from smriti.model.records import Record
+from smriti.store.fold import graph
+from smriti.store.fold.heads import View
+from smriti.store.ids import Ids
+from smriti.store.rows import Rows
+
+_NEWEST_FIRST = "ORDER BY k.clock DESC, k.id DESC"
+# A kept note can be megabytes long, and `covers` can be longer. Only `whole` reads them.
+_LIGHT = """(SELECT seq, id, space, kind, subject, agent, session, clock, at, v,
+    json_remove(body, '$.covers') AS body, json_remove(text, '$.source') AS text FROM events)"""
+
+
+class Branches:
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+
+    @cached_property
+    def _by_id(self) -> dict[str, Branch]:
+        branches = {MAIN: Branch()}
+        for branch in self._rows.every(Branch):
+            # Two machines can each make a branch of one name.
+            taken = any(
+                other.name.casefold() == branch.name.casefold() for other in branches.values()
+            )
+            name = f"{branch.name}~{branch.id[:SHORT]}" if taken else branch.name
+            branches[branch.id] = branch._replace(name=name)
+        for change in self._rows.every(Disposition):
+            if closed := branches.get(change.branch_id):
+                branches[closed.id] = closed._replace(
+                    disposition=change.disposition, why=change.why
+                )
+        return branches
+
+    def forget(self) -> None:
+        self.__dict__.pop("_by_id", None)
+
+    def all(self) -> list[Branch]:
+        """Main, then the others in the order they were made."""
+        return list(self._by_id.values())
+
+    def get(self, branch_id: str) -> Branch:
+        if branch_id == MAIN:
+            return Branch()
+        return self._by_id.get(branch_id) or Branch(branch_id, branch_id[:SHORT])
+
+    def name(self, branch_id: str) -> str:
+        return MAIN if branch_id == MAIN else self.get(branch_id).name
+
+    def lookup(self, name: str) -> Branch | None:
+        if name == MAIN:
+            return Branch()
+        return next((b for b in self.all() if name.casefold() in (b.name.casefold(), b.id)), None)
+
+    def find(self, name: str) -> Branch:
+        if branch := self.lookup(name):
+            return branch
+        raise NotFound(
+            f"There is no branch of reasoning named `{name[:80]}`.",
+            did_you_mean(name[:80], [b.name for b in self.all()])
+            + "These are not git branches: see `smriti branch list` and `smriti fork`.",
+        )
+
+
+class Checkpoints:
+    def __init__(self, rows: Rows, branches: Branches) -> None:
+        self._rows = rows
+        self._branches = branches
+
+    def get(self, checkpoint_id: str) -> Checkpoint | None:
+        return next(self._select("k.id = :id", id=checkpoint_id), None)
+
+    def find(self, reference: str) -> Checkpoint:
+        if found := self.get(Ids(self._rows).find(reference, "checkpoint").id):
+            return found
+        raise NotFound(f"Checkpoint `{reference}` was deleted.", "See `smriti checkpoint list`.")
+
+    def whole(self, checkpoint: Checkpoint) -> Checkpoint:
+        """With `source` and `covers`, which every other question here leaves out."""
+        return self._rows.about(checkpoint.id, Checkpoint)[0]._replace(branch=checkpoint.branch)
+
+    def newest(self, branch_id: str | None = None) -> Iterator[Checkpoint]:
+        """Those written on one branch, or on any, newest first."""
+        where = f"(:branch IS NULL OR k.branch = :branch) {_NEWEST_FIRST}"
+        return self._select(where, branch=branch_id)
+
+    def count(self, branch_id: str | None = None) -> int:
+        sql = """SELECT count(*) FROM checkpoints
+            WHERE home = :home AND NOT hidden AND (:branch IS NULL OR branch = :branch)"""
+        return int(self._rows.one(sql, branch=branch_id))
+
+    def tips(self, branch_id: str) -> list[Checkpoint]:
+        """The parents of a branch's next checkpoint, its head first."""
+        where = "k.branch = :branch AND k.tip = 1 ORDER BY +k.clock DESC, k.id DESC"
+        if tips := list(self._select(where, branch=branch_id)):
+            return tips
+        source = self._branches.get(branch_id).source
+        return [start] if source and (start := self.get(source)) else []
+
+    def head(self, view: View) -> Checkpoint | None:
+        if view.name == view.branch:
+            return next(iter(self.tips(view.name)), None)
+        return next(self.seen(view), None)
+
+    def seen(self, view: View) -> Iterator[Checkpoint]:
+        """Every checkpoint that a view rests on, newest first."""
+        return self._select(f"{_seen(view)} {_NEWEST_FIRST}", name=view.name)
+
+    def latest_by_agent(self, view: View, field: str, agents: int = 5) -> list[Checkpoint]:
+        """Each recent agent's last checkpoint that gives an `objective`, or a `summary`."""
+        latest: dict[str, str] = {}
+        for agent, checkpoint_id in self._rows.run(
+            f"""SELECT k.agent, k.id FROM checkpoints k WHERE k.home = :home AND NOT k.hidden
+                AND k.has_{field} AND {_seen(view)} {_NEWEST_FIRST} LIMIT 200""",
+            name=view.name,
+        ):
+            latest.setdefault(agent, checkpoint_id)
+        return [found for one in list(latest.values())[:agents] if (found := self.get(one))]
+
+    def last_by(self, agent: str, session: str) -> Checkpoint | None:
+        """A session's last checkpoint, or else its agent's."""
+        mine = f"k.agent = :agent AND :session IN ('', e.session) {_NEWEST_FIRST}"
+        return next(self._select(mine, agent=agent, session=session), None) or next(
+            self._select(mine, agent=agent, session=""), None
+        )
+
+    def children(self, checkpoint_id: str) -> list[Checkpoint]:
+        children = "SELECT child FROM parents WHERE home = :home AND parent = :id"
+        return list(self._select(f"k.id IN ({children})", id=checkpoint_id))
+
+    def ancestry(self, checkpoint_ids: list[str]) -> set[str]:
+        return graph.ancestry(self._rows, checkpoint_ids)
+
+    def loose(self, branch_id: str) -> list[str]:
+        """The revisions on a branch that no checkpoint covers yet."""
+        sql = "SELECT id FROM revisions WHERE home = :home AND branch = :branch AND loose = 1"
+        return self._rows.column(sql, branch=branch_id)
+
+    def changes(self, checkpoint_id: str) -> list[Record]:
+        """The revisions that a checkpoint covers, as they were written."""
+        source = """covers c INDEXED BY covers_by_checkpoint
+            CROSS JOIN revisions r ON r.home = c.home AND r.id = c.revision
+            CROSS JOIN events e ON e.seq = r.seq
+            WHERE c.home = :home AND c.checkpoint = :id ORDER BY e.clock, e.id"""
+        return list(self._rows.values(Record, source, id=checkpoint_id))
+
+    def written_on(self, branch_id: str) -> list[str]:
+        """The records that a branch other than main has changed itself."""
+        sql = """SELECT DISTINCT record FROM revisions INDEXED BY revisions_by_branch
+            WHERE home = :home AND branch = :branch AND branch != 'main'"""
+        return self._rows.column(sql, branch=branch_id)
+
+    def notes(self, checkpoint_id: str) -> list[Note]:
+        return self._rows.about(checkpoint_id, Note)
+
+    def all_notes(self) -> list[Note]:
+        """The notes on checkpoints that were not deleted, oldest first."""
+        return [note for note in self._rows.every(Note) if self.get(note.checkpoint)]
+
+    def _select(self, where: str, /, **values: object) -> Iterator[Checkpoint]:
+        source = f"""checkpoints k CROSS JOIN {_LIGHT} e ON e.seq = k.seq
+            WHERE k.home = :home AND NOT k.hidden AND {where}"""
+        for found in self._rows.values(Checkpoint, source, **values):
+            yield found._replace(branch=self._branches.name(found.branch_id))
+
+
+def _seen(view: View) -> str:
+    return f"""EXISTS (SELECT 1 FROM {view.sees} s
+        WHERE s.home = k.home AND s.checkpoint = k.id AND s.branch = :name)"""

@@ -1,0 +1,80 @@
+"""Questions about claims."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+
+from smriti.model.claims import Claim
+from smriti.model.events import Event, value_of
+from smriti.model.sessions import Actor
+from smriti.model.times import from_iso, iso
+from smriti.store.fold.work import lock
+from smriti.store.ids import Ids
+from smriti.store.rows import EVENT, WIDTH, Rows
+
+_NEWEST_FIRST = "ORDER BY +c.clock DESC, c.id"
+
+
+class Claims:
+    def __init__(
+        self,
+        rows: Rows,
+        now: datetime,
+        branch_name: Callable[[str], str],
+        last_read: Callable[[str], datetime],
+    ) -> None:
+        self._rows = rows
+        self._now = now
+        self._branch_name = branch_name
+        self._last_read = last_read
+
+    def get(self, claim_id: str) -> Claim | None:
+        return next(self._select("c.id = :id", id=claim_id), None)
+
+    def find(self, reference: str) -> Claim:
+        return next(self._select("c.id = :id", id=Ids(self._rows).find(reference, "claim").id))
+
+    def live(self) -> list[Claim]:
+        where = f"c.status = 'active' AND c.expires > :now {_NEWEST_FIRST}"
+        return list(self._select(where, now=iso(self._now)))
+
+    def held_by(self, actor: Actor) -> list[Claim]:
+        """The live claims that one session of one agent made."""
+        where = f"""c.status = 'active' AND c.expires > :now AND c.session = :session
+            AND e.agent = :agent {_NEWEST_FIRST}"""
+        return list(self._select(where, now=iso(self._now), **actor._asdict()))
+
+    def lapsed(self, since: datetime) -> list[Claim]:
+        """Claims that ran out lately without anyone ending them."""
+        where = f"c.status = 'active' AND c.expires BETWEEN :since AND :now {_NEWEST_FIRST}"
+        return list(self._select(where, since=iso(since), now=iso(self._now)))
+
+    def unreleased_on(self, task_id: str | None, resource: str | None = None) -> list[Claim]:
+        """The live and the expired claims on a task or a resource."""
+        where = f"""c.status = 'active' AND (c.task_lock = :task OR c.resource_lock = :resource)
+            {_NEWEST_FIRST}"""
+        return list(self._select(where, task=lock(task_id), resource=lock(resource)))
+
+    def on_task(self, record_id: str) -> list[Claim]:
+        return list(self._select(f"c.task = :id {_NEWEST_FIRST}", id=record_id))
+
+    def all(self) -> Iterator[Claim]:
+        return self._select(f"1 {_NEWEST_FIRST}")
+
+    def _select(self, where: str, /, **values: object) -> Iterator[Claim]:
+        for row in self._rows.run(
+            f"""SELECT {EVENT}, c.expires, c.status, c.closed, c.successor, (
+                    SELECT max(active) FROM sessions s
+                    WHERE s.home = c.home AND s.session = c.session)
+                FROM claims c CROSS JOIN events e USING (seq) WHERE c.home = :home AND {where}""",
+            **values,
+        ):
+            claim = value_of(Event(*row[:WIDTH]), Claim)
+            expires, status, closed, successor, wrote = row[WIDTH:]
+            yield claim._replace(
+                expires_at=from_iso(expires),
+                status="expired" if status == "active" and expires <= iso(self._now) else status,
+                closed_at=closed and from_iso(closed),
+                successor=successor,
+                active_at=max(from_iso(wrote), self._last_read(claim.session)),
+                branch=self._branch_name(claim.branch_id),
+            )

@@ -1,0 +1,274 @@
+"""The SQLite file: opening it wherever it can be opened, transactions, and its errors."""
+
+import contextlib
+import errno
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+
+from smriti.model.errors import ReadOnly, StoreError
+from smriti.store import index
+
+SCHEMA_VERSION = 1
+APPLICATION_ID = 0x534D5254
+WAIT_SECONDS = 60.0
+WRITABLE_HINT = (
+    "Use the Smriti MCP tools, which run outside the sandbox, or make that folder a writable "
+    "root (in Codex: `sandbox_workspace_write.writable_roots`)."
+)
+
+
+class Busy(StoreError):
+    """Another process held the write lock for as long as we were willing to wait."""
+
+
+class Database:
+    """One connection. Every statement runs inside `reading` or `writing`."""
+
+    def __init__(self, conn: sqlite3.Connection, path: str, obstacle: StoreError | None) -> None:
+        self.conn = conn
+        self.path = path
+        self.obstacle = obstacle
+        """Why it cannot be written, if it cannot."""
+        self.holds_erased_text = False
+
+    @classmethod
+    def open(cls, path: str, *, create: bool = False, wait: float = WAIT_SECONDS) -> "Database":
+        """Open for writing if possible, else for reading. A missing store reads as empty."""
+        with _explained(path):
+            if create:
+                _create_file(path)
+            if not os.path.exists(path):
+                missing = StoreError(f"There is no store at {path}.", "Run `smriti init`.")
+                return cls.scratch(path, missing)
+            if not _can_write(path):
+                return cls._open_read_only(path, wait, _read_only(path))
+            try:
+                return cls(_connect(path, "mode=rw", wait), path, None)._upgraded()
+            except sqlite3.OperationalError as error:
+                if _code(error) not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                    raise
+                return cls._open_read_only(path, wait, _explain(error, path))
+
+    @classmethod
+    def scratch(cls, path: str = "", obstacle: StoreError | None = None) -> "Database":
+        """An empty store that vanishes when it is closed."""
+        database = cls(sqlite3.connect("", isolation_level=None), path, None)._upgraded()
+        database.obstacle = obstacle
+        return database
+
+    @classmethod
+    def _open_read_only(cls, path: str, wait: float, obstacle: StoreError) -> "Database":
+        try:
+            conn = _connect(path, "mode=ro", wait)
+        except sqlite3.OperationalError:
+            # `immutable` ignores the log, so it is right only while the log holds nothing.
+            if os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal"):
+                raise
+            conn = _connect(path, "immutable=1", wait)
+        database = cls(conn, path, obstacle)
+        if database._version() < SCHEMA_VERSION:
+            with contextlib.closing(database):
+                database = database.copy()._upgraded()
+            database.obstacle = obstacle
+        return database
+
+    def copy(self) -> "Database":
+        """A private, writable copy that vanishes when it is closed."""
+        with _explained(self.path):
+            conn = sqlite3.connect("", isolation_level=None)
+            conn.execute("PRAGMA temp_store = MEMORY")
+            self.conn.backup(conn)
+        return Database(conn, self.path, None)
+
+    def close(self) -> None:
+        self.conn.close()
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[None]:
+        """One consistent view, which no writer holds up."""
+        if self.conn.in_transaction:
+            yield
+            return
+        with _explained(self.path):
+            self.conn.execute("BEGIN")
+            try:
+                yield
+            finally:
+                self.conn.rollback()
+
+    @contextlib.contextmanager
+    def writing(self, *, keep: bool = True) -> Iterator[None]:
+        """All of it or none of it. Without `keep`, none: that is a dry run."""
+        if self.obstacle:
+            raise self.obstacle
+        nested = self.conn.in_transaction
+        with _explained(self.path):
+            self.conn.execute("SAVEPOINT step" if nested else "BEGIN IMMEDIATE")
+            kept = False
+            try:
+                yield
+                if keep:
+                    self.conn.execute("RELEASE step" if nested else "COMMIT")
+                    kept = True
+            finally:
+                if not kept and self.conn.in_transaction:
+                    for statement in (
+                        ["ROLLBACK TO step", "RELEASE step"] if nested else ["ROLLBACK"]
+                    ):
+                        self.conn.execute(statement)
+            if kept and not nested and self.holds_erased_text:
+                self._erase_traces()
+
+    @contextlib.contextmanager
+    def impatient(self) -> Iterator[None]:
+        """For a write that a read makes in passing: raise Busy at once instead of waiting."""
+        (milliseconds,) = self.conn.execute("PRAGMA busy_timeout").fetchone()
+        self.conn.execute("PRAGMA busy_timeout = 20")
+        try:
+            yield
+        finally:
+            self.conn.execute(f"PRAGMA busy_timeout = {milliseconds}")
+
+    def journal_mode(self) -> str:
+        return str(self.conn.execute("PRAGMA journal_mode").fetchone()[0])
+
+    def damage(self) -> list[str]:
+        """What SQLite's own check finds wrong with the file."""
+        with self.reading():
+            findings = [row[0] for row in self.conn.execute("PRAGMA quick_check(5)")]
+        return [] if findings == ["ok"] else findings
+
+    def _erase_traces(self) -> None:
+        """Erased words linger in the index, in free pages and in the log until these are redone."""
+        self.holds_erased_text = False
+        with self.writing():
+            index.erase_traces(self.conn)
+        self.conn.execute("VACUUM")
+        blocked, _, _ = self.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if blocked:
+            raise Busy(
+                "The text is erased, but a reader keeps the store's log, which may still hold it.",
+                "Run the command again once that reader has finished.",
+            )
+
+    def _version(self) -> int:
+        version, application, tables = self.conn.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_user_version, pragma_application_id"
+        ).fetchone()
+        if tables and application != APPLICATION_ID:
+            raise StoreError(
+                f"{self.path} is another program's database, not a Smriti store.",
+                "Choose another `--db`; `smriti import` reads other tools' stores.",
+            )
+        if version > SCHEMA_VERSION:
+            raise StoreError(
+                f"{self.path} was written by a newer Smriti (schema {version}, and this one reads "
+                f"up to {SCHEMA_VERSION}).",
+                "Upgrade Smriti.",
+            )
+        return int(version)
+
+    def _upgraded(self) -> "Database":
+        if self._version() < SCHEMA_VERSION:
+            from smriti.store import schema
+
+            prefer_wal(self.conn)
+            with self.writing():
+                schema.migrations.apply(schema.handle(self.conn))
+                self.conn.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                self.conn.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+        return self
+
+
+def prefer_wal(conn: sqlite3.Connection) -> None:
+    """Switch the write-ahead log on. Some mounts cannot hold one, and keep the rollback journal."""
+    for _ in range(500):
+        try:
+            conn.execute("PRAGMA journal_mode = WAL")
+            conn.execute("SELECT count(*) FROM sqlite_master").fetchall()
+            return
+        except sqlite3.OperationalError as error:
+            if _code(error) != sqlite3.SQLITE_BUSY:
+                break
+            time.sleep(0.01)  # SQLite does not wait for this lock by itself.
+    # Without shared memory, only an exclusive connection can leave WAL mode again.
+    for setting in ("locking_mode = EXCLUSIVE", "journal_mode = DELETE", "locking_mode = NORMAL"):
+        conn.execute(f"PRAGMA {setting}")
+
+
+def _connect(path: str, mode: str, wait: float) -> sqlite3.Connection:
+    escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23").replace(os.sep, "/")
+    uri = f"file:///{escaped.removeprefix('/')}?{mode}"
+    conn = sqlite3.connect(uri, uri=True, timeout=wait, isolation_level=None)
+    try:
+        conn.execute("PRAGMA temp_store = MEMORY")
+        conn.execute("PRAGMA secure_delete = ON")
+        if conn.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
+            conn.execute("PRAGMA synchronous = NORMAL")
+        conn.execute("SELECT count(*) FROM sqlite_master").fetchall()
+    except sqlite3.Error:
+        conn.close()
+        raise
+    return conn
+
+
+def _create_file(path: str) -> None:
+    try:
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        if not os.path.exists(path):
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+    except OSError as error:
+        if not os.path.exists(path):
+            raise StoreError(
+                f"The store {path} cannot be created: {error.strerror}.",
+                "Run this outside the sandbox, or set SMRITI_HOME to a folder that you can write.",
+            ) from None
+
+
+def _can_write(path: str) -> bool:
+    """Some sandboxes deny a write that `access` allows, so make a file beside the store to see."""
+    probe = f"{path}-{os.urandom(4).hex()}"
+    try:
+        os.close(os.open(probe, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        os.unlink(probe)
+    except OSError as error:
+        return error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM)
+    return os.access(path, os.W_OK)
+
+
+def _read_only(path: str) -> ReadOnly:
+    return ReadOnly(f"The store in {os.path.dirname(path)} is read-only here.", WRITABLE_HINT)
+
+
+def _code(error: sqlite3.Error) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def _explain(error: sqlite3.Error, path: str) -> StoreError:
+    code = _code(error)
+    if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        return Busy(f"The store {path} is locked by another process.", "Try again in a moment.")
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        return StoreError(
+            f"The store {path} cannot be written ({error}); the disk may be full.",
+            "Nothing was changed. Free some space and try again.",
+        )
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return StoreError(
+            f"The store {path} is corrupt ({error}).",
+            "Run `smriti backup restore FILE`, or move it aside and `smriti import` an export.",
+        )
+    if code == sqlite3.SQLITE_READONLY:
+        return _read_only(path)
+    return StoreError(f"The store {path} cannot be used: {error}.", "Run `smriti doctor --repair`.")
+
+
+@contextlib.contextmanager
+def _explained(path: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise _explain(error, path) from error

@@ -1,0 +1,81 @@
+"""The fold: the only code that changes projections.
+
+Local writes, imports, sync and rebuilds all come through here. Each step works a row out
+afresh from the events that bear on it, so equal sets of events give equal state whatever the
+order of arrival. Nothing here reads a clock, a file or the network.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from smriti.model.events import TYPES, Event, understood, value_of
+from smriti.store import index
+from smriti.store.database import Database
+from smriti.store.fold import graph, purge, work
+from smriti.store.fold.heads import Heads
+from smriti.store.fold.pending import Pending
+from smriti.store.rows import Rows
+
+PROJECTIONS = (
+    "revisions", "replaces", "heads", "checkpoints", "parents", "covers", "sees",
+    "claims", "handoffs", "links", "sessions", "masks",
+)  # fmt: skip
+
+_STEPS: dict[str, Callable[[Pending, int, Event, Any], None]] = {
+    "record": graph.revision,
+    "checkpoint": graph.checkpoint,
+    "deletion": graph.deletion,
+    "branch": graph.branch,
+    "feedback": work.feedback,
+    "claim": work.claim,
+    "renewal": work.claim,
+    "release": work.claim,
+    "handoff": work.handoff,
+    "link": work.link,
+    "evidence": work.link,
+    "unlink": work.unlink,
+    "purge": purge.purge,
+}
+
+
+class Fold:
+    def __init__(self, database: Database, rows: Rows) -> None:
+        self._database = database
+        self._rows = rows
+        self._pending = Pending(rows)
+
+    def admit(self, event: Event) -> bool:
+        """Store an event and project it, unless it is already here. Call `settle` afterwards."""
+        if seq := self._rows.one(
+            "SELECT seq FROM events WHERE id = :id AND home = :home", id=event.id
+        ):
+            if event.text is None:
+                purge.rewrite(self._pending, seq, lambda _: None)
+            return False
+        event = event._replace(text=purge.surviving_text(self._rows, event))
+        cursor = self._rows.conn.execute(
+            f"INSERT INTO events (home, {', '.join(Event._fields)}) VALUES (?{', ?' * len(event)})",
+            (self._rows.home, *event),
+        )
+        assert cursor.lastrowid is not None
+        if understood(event):
+            index.add(self._rows.conn, cursor.lastrowid, event)
+        self.project(cursor.lastrowid, event)
+        return True
+
+    def project(self, seq: int, event: Event) -> None:
+        if not understood(event):
+            return
+        work.session(self._rows, event)
+        if step := _STEPS.get(event.kind):
+            step(self._pending, seq, event, value_of(event, TYPES[event.kind]))
+
+    def settle(self) -> None:
+        """Refold the records that the events since the last call touched, and no others."""
+        while self._pending.rewritten:
+            self._database.holds_erased_text = True
+            self.project(*self._pending.rewritten.pop())
+        pending, self._pending = self._pending, Pending(self._rows)
+        for branch in pending.revisions.keys() | pending.records.keys():
+            heads = Heads.of_branch(self._rows, branch)
+            heads.refold(heads.touched_by(pending.revisions[branch]) | pending.records[branch])

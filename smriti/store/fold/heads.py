@@ -1,0 +1,184 @@
+"""Folds each record's revisions into its heads: the revisions that nothing in view replaces."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from smriti.model.events import Event, value_of
+from smriti.model.ids import derived_id
+from smriti.model.kinds import RATINGS, TRUST
+from smriti.model.records import Feedback, Record
+from smriti.model.text import folded
+from smriti.model.times import from_iso
+from smriti.store.rows import EVENT, WIDTH, Rows
+
+PINNED = 1_000
+"""Added to the rank of a pinned record, far above anything else that can be."""
+
+_WITHDRAWN = """EXISTS (SELECT 1 FROM events d WHERE d.subject = r.checkpoint
+    AND d.home = r.home AND d.kind = 'deletion')"""
+
+
+class View(NamedTuple):
+    """A branch now, or a point in the past, and the tables that hold it."""
+
+    name: str
+    branch: str | None
+    """The branch whose own revisions it sees."""
+    until: str = "9999"
+    heads: str = "heads"
+    sees: str = "sees"
+
+    def shows(self, prefix: str = "") -> str:
+        """SQL for whether revision `r` is in view."""
+        return f"""(r.branch IS :{prefix}branch AND r.at <= :{prefix}until OR EXISTS (
+            SELECT 1 FROM covers c CROSS JOIN {self.sees} s USING (home, checkpoint)
+            WHERE c.home = r.home AND c.revision = r.id AND s.branch = :{prefix}name))"""
+
+    def values(self, prefix: str = "") -> dict[str, object]:
+        return {prefix + name: getattr(self, name) for name in ("name", "branch", "until")}
+
+
+class Heads:
+    def __init__(self, rows: Rows, view: View) -> None:
+        self._rows = rows
+        self._view = view
+        self._values = view.values()
+        self._here = f"{view.heads} WHERE home = :home AND branch = :name"
+
+    @classmethod
+    def of_branch(cls, rows: Rows, branch_id: str) -> "Heads":
+        return cls(rows, View(branch_id, branch_id))
+
+    def touched_by(self, revisions: Iterable[str]) -> set[str]:
+        """The records that change when these revisions come into view or leave it."""
+        records: set[str] = set()
+        waiting = [(revision, True) for revision in revisions]
+        opened: set[str] = set()
+        while waiting:
+            revision, changed = waiting.pop()
+            row = self._rows.run(
+                f"""SELECT r.record, {_WITHDRAWN}, json_extract(e.body, '$.replaces')
+                    FROM revisions r JOIN events e USING (seq)
+                    WHERE r.home = :home AND r.id = :id""",
+                id=revision,
+            ).fetchone()
+            if row is None:
+                continue
+            record, withdrawn, replaces = row
+            records.add(record)
+            if replaces and (changed or withdrawn) and revision not in opened:
+                opened.add(revision)
+                olds = self._rows.column("SELECT value FROM json_each(:list)", list=replaces)
+                waiting += [(old, False) for old in olds]
+        return records
+
+    def refold(self, records: Iterable[str]) -> None:
+        neighbours: set[tuple[object, ...]] = set()
+        for record in records:
+            neighbours.update(
+                self._rows.run(
+                    f"""DELETE FROM {self._here} AND record = :record
+                        RETURNING record, key, lineage, fingerprint""",
+                    record=record,
+                    **self._values,
+                )
+            )
+            neighbours.update(self._insert(record))
+        for neighbourhood in neighbours:
+            self.compare(*neighbourhood)
+
+    def compare(self, record: object, key: object, lineage: object, fingerprint: object) -> None:
+        """Mark, among the heads that share any of these, the twins and the conflicts."""
+        other = f"SELECT 1 FROM {self._view.heads} o WHERE o.home = :home AND o.branch = :name"
+        equal = "(o.fingerprint = h.fingerprint AND o.key IS h.key AND o.status = h.status)"
+        rival = f"o.standing = 1 AND o.record != h.record AND NOT {equal}"
+        older = "(o.born, o.record, o.revision) < (h.born, h.record, h.revision)"
+        self._rows.run(
+            f"""UPDATE {self._view.heads} AS h SET
+                twin = EXISTS ({other} AND o.record = h.record
+                        AND o.content = h.content AND {older})
+                    OR h.standing AND EXISTS ({other} AND o.fingerprint = h.fingerprint
+                        AND +o.standing AND o.record != h.record AND +{equal} AND {older}),
+                conflict = EXISTS ({other} AND o.record = h.record AND o.content != h.content)
+                    OR h.standing AND (EXISTS ({other} AND o.key = h.key AND {rival})
+                        OR EXISTS ({other} AND o.lineage = h.lineage AND {rival}))
+            WHERE h.rowid IN (
+                SELECT rowid FROM {self._here} AND record = :record
+                UNION SELECT rowid FROM {self._here} AND key = :key AND standing = 1
+                UNION SELECT rowid FROM {self._here} AND lineage = :lineage AND standing = 1
+                UNION SELECT rowid FROM {self._here} AND fingerprint = :fingerprint
+                    AND +standing)""",
+            record=record,
+            key=key,
+            lineage=lineage,
+            fingerprint=fingerprint,
+            **self._values,
+        )
+
+    def _insert(self, record_id: str) -> list[tuple[object, ...]]:
+        found = self._rows.run(
+            f"""SELECT {EVENT}, e.seq FROM revisions r INDEXED BY revisions_by_record
+                CROSS JOIN events e USING (seq) WHERE r.home = :home AND r.record = :record
+                AND {self._view.shows()} AND NOT {_WITHDRAWN} ORDER BY e.clock, e.id""",
+            record=record_id,
+            **self._values,
+        ).fetchall()
+        if not found:
+            return []
+        revisions = [(Event(*row[:WIDTH]), row[WIDTH], self._replacer(row[0])) for row in found]
+        live = [revision for revision in revisions if revision[2] is None]
+        born = revisions[0][0].clock
+        return [self._put(*revision, born) for revision in live or revisions[-1:]]
+
+    def _replacer(self, revision: str) -> str | None:
+        """The record whose revision replaces this one, looking through any that were withdrawn."""
+        waiting, tried = [revision], {revision}
+        while waiting:
+            for new, record, withdrawn in self._rows.run(
+                f"""SELECT r.id, r.record, {_WITHDRAWN} FROM replaces x
+                    CROSS JOIN revisions r ON r.home = x.home AND r.id = x.new
+                    WHERE x.home = :home AND x.old = :old AND {self._view.shows()}""",
+                old=waiting.pop(),
+                **self._values,
+            ).fetchall():
+                if not withdrawn:
+                    return str(record)
+                if new not in tried:
+                    tried.add(new)
+                    waiting.append(new)
+        return None
+
+    def _put(self, event: Event, seq: int, successor: str | None, born: int) -> tuple[object, ...]:
+        record = value_of(event, Record)
+        if successor:
+            record = record._replace(status="superseded")
+        elif event.text is None:
+            record = record._replace(status="archived")
+        key = folded(record.key) if record.key else None
+        lineage = record.lineage or record.id
+        is_task = record.kind == "task"
+        self._rows.put(
+            self._view.heads,
+            *(self._view.name, record.id, record.revision, seq),
+            *(record.kind, record.status, record.trust, key, lineage, successor),
+            record.fingerprint,
+            int(derived_id(ascii(record.content))[:15], 16),
+            record.standing,
+            record.priority + PINNED * record.pinned + (0 if is_task else self._standing(record)),
+            -born if is_task else event.clock,  # Tasks queue; of anything else, the newest leads.
+            *(born, event.clock, self._touched(record)),
+            int(record.expires_at.timestamp()) if record.expires_at else None,
+            bool(record.blocked_by),
+            *(False, False),
+        )
+        return record.id, key, lineage, record.fingerprint
+
+    def _standing(self, record: Record) -> int:
+        feedback = sum(RATINGS.get(f.rating, 0) for f in self._rows.about(record.id, Feedback))
+        return TRUST.get(record.trust, 0) + max(-40, min(40, feedback))
+
+    def _touched(self, record: Record) -> int:
+        claimed = record.kind == "task" and self._rows.one(
+            "SELECT max(opened) FROM claims WHERE home = :home AND task = :id", id=record.id
+        )
+        return int(max(record.updated_at, from_iso(claimed or "1970-01-01")).timestamp())

@@ -1,0 +1,55 @@
+"""Short ids: showing them, and accepting them as shown."""
+
+from smriti.model.errors import NotFound, did_you_mean
+from smriti.model.events import Event
+from smriti.model.ids import SHORT, as_prefix
+from smriti.store.rows import EVENT, Rows
+
+_STARTING = "e.id >= :prefix AND e.id < :prefix || 'g' AND +e.home = :home"
+
+
+class Ids:
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+
+    def short(self, full: str) -> str:
+        """The shortest prefix, of seven or more characters, that means only this."""
+        others = self._rows.column(
+            f"SELECT e.id FROM events e WHERE {_STARTING} AND e.id != :id",
+            prefix=full[:SHORT],
+            id=full,
+        )
+        prefixes = (full[:length] for length in range(SHORT, len(full)))
+        return next((p for p in prefixes if not any(o.startswith(p) for o in others)), full)
+
+    def resolve(self, reference: str, kind: str | None = None) -> Event | None:
+        """The event whose id starts so, if there is one."""
+        if not (prefix := as_prefix(reference)):
+            return None
+        found = [
+            Event(*row)
+            for row in self._rows.run(
+                f"""SELECT {EVENT} FROM events e
+                    WHERE {_STARTING} AND (:kind IS NULL OR +e.kind = :kind) LIMIT 5""",
+                prefix=prefix,
+                kind=kind,
+            )
+        ]
+        if len(found) > 1:
+            choices = ", ".join(f"{self.short(event.id)} ({event.kind})" for event in found)
+            raise NotFound(f"The id `{reference}` is ambiguous.", f"Use one of: {choices}.")
+        return found[0] if found else None
+
+    def find(self, reference: str, kind: str) -> Event:
+        if event := self.resolve(reference, kind):
+            return event
+        recent = self._rows.column(
+            f"""SELECT substr(id, 1, {SHORT}) FROM events WHERE home = :home AND kind = :kind
+                ORDER BY at DESC LIMIT 2000""",
+            kind=kind,
+        )
+        listing = f"`smriti {kind} list` shows them." if kind in ("claim", "checkpoint") else ""
+        raise NotFound(
+            f"No {kind} has the id `{reference[:80]}`.",
+            did_you_mean(reference[:SHORT], recent) + (listing or "Check the id."),
+        )

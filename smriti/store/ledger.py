@@ -1,0 +1,180 @@
+"""One space's ledger, inside one transaction: append to it, and ask it questions."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from smriti.model import codec
+from smriti.model.checkpoints import Horizon
+from smriti.model.events import SHAPES, Event, V, Value, event_of, map_strings, storable
+from smriti.model.ids import MAIN, random_id
+from smriti.model.secrets import redact
+from smriti.model.sessions import Actor
+from smriti.model.spaces import Alias, Setting
+from smriti.model.times import EPOCH, iso
+from smriti.store.checkpoints import Branches, Checkpoints
+from smriti.store.claims import Claims
+from smriti.store.database import Database
+from smriti.store.fold import Fold
+from smriti.store.fold.heads import View
+from smriti.store.ids import Ids
+from smriti.store.links import Links
+from smriti.store.local import Local
+from smriti.store.records import Records
+from smriti.store.rows import EVENT, Rows
+from smriti.store.sessions import Handoffs, Sessions
+from smriti.store.traces import Traces
+
+if TYPE_CHECKING:
+    from smriti.store.turns import Turns
+
+
+class Stamp(NamedTuple):
+    """Who is writing, and when."""
+
+    actor: Actor
+    now: datetime
+    new_id: Callable[[str], str] = lambda _purpose: random_id()
+    """Given what an id is for. A queued write must get the same ids each time it is replayed."""
+
+
+class Ledger:
+    def __init__(
+        self,
+        database: Database,
+        home: int,
+        space_id: str,
+        stamp: Stamp,
+        traces: Traces,
+        branch_id: str = MAIN,
+    ) -> None:
+        self.rows = rows = Rows(database.conn, home)
+        """For the store's own modules."""
+        self.space_id = space_id
+        self.actor, self.now, self.new_id = stamp
+        self.branch_id = branch_id
+        self.ids = Ids(rows)
+        self.branches = Branches(rows)
+        self.records = self.records_on(branch_id)
+        self.checkpoints = Checkpoints(rows, self.branches)
+        self.claims = Claims(rows, self.now, self.branches.name, traces.last_active)
+        self.handoffs = Handoffs(rows)
+        self.sessions = Sessions(rows)
+        self.links = Links(rows)
+        self.local = Local(rows)
+        self._fold = Fold(database, rows)
+
+    @cached_property
+    def turns(self) -> "Turns":
+        from smriti.store.turns import Turns
+
+        return Turns(self.rows.conn, self.rows.home)
+
+    def records_on(self, branch_id: str) -> Records:
+        return Records(self.rows, View(branch_id, branch_id), self.branches.name)
+
+    def records_at(self, horizon: Horizon, branch_id: str | None = None) -> Records:
+        """The records as they stood. Good until the transaction ends."""
+        from smriti.store.fold.past import view_at
+
+        view = view_at(self.rows, branch_id or self.branch_id, horizon)
+        return Records(self.rows, view, self.branches.name)
+
+    def append(self, value: V) -> V:
+        """Store a value as an event, and return it as stored.
+
+        An id, an author or a time that it lacks is filled in, and its secrets are redacted.
+        Appending an id that the ledger already has changes nothing.
+        """
+        value = self._stamped(value)
+        self._fold.admit(self._event(value))
+        self._settle()
+        return value
+
+    def append_all(self, values: Iterable[Value]) -> int:
+        """Append many values, folding once. Returns how many were new."""
+        new = sum(self._fold.admit(self._event(self._stamped(value))) for value in values)
+        self._settle()
+        return new
+
+    def receive(self, events: Iterable[Event]) -> int:
+        """Take in events that were written elsewhere. Returns how many were new."""
+        new = sum(self._fold.admit(_redacted(event)) for event in events)
+        self._settle()
+        return new
+
+    def events(self, after: int = 0) -> Iterator[tuple[int, Event]]:
+        """Events in the order they reached this machine, each with its local cursor."""
+        sql = f"SELECT e.seq, {EVENT} FROM events e WHERE e.seq > :after AND +e.home = :home"
+        for seq, *row in self.rows.run(f"{sql} ORDER BY e.seq", after=after):
+            yield seq, Event(*row)
+
+    def event(self, event_id: str) -> Event | None:
+        sql = f"SELECT {EVENT} FROM events e WHERE e.id = :id AND e.home = :home"
+        row = self.rows.run(sql, id=event_id).fetchone()
+        return row and Event(*row)
+
+    def every(self, value_type: type[V], since: datetime | None = None) -> Iterator[V]:
+        """Every stored value of one type, as it was written, in the ledger's order."""
+        return self.rows.every(value_type, iso(since) if since else "")
+
+    def about(self, subject: str, value_type: type[V]) -> list[V]:
+        return self.rows.about(subject, value_type)
+
+    def count_events(self) -> int:
+        return int(self.rows.one("SELECT count(*) FROM events WHERE home = :home"))
+
+    def space_ids(self) -> set[str]:
+        """Every id that this space goes by: more than one after a join."""
+        return {self.space_id, *(one for a in self.every(Alias) for one in (a.space, a.into))}
+
+    def setting(self, name: str) -> str | None:
+        return {setting.name: setting.value for setting in self.every(Setting)}.get(name)
+
+    def _settle(self) -> None:
+        self._fold.settle()
+        self.branches.forget()
+
+    def _stamped(self, value: V) -> V:
+        shape = SHAPES[type(value)]
+        fields: dict[str, Any] = value._asdict()
+        fields[shape.id] = fields[shape.id] or self.new_id(shape.kind)
+        fields[shape.subject] = fields[shape.subject] or fields[shape.id]
+        fields[shape.agent] = author = fields[shape.agent] or self.actor.agent
+        if fields[shape.at] == EPOCH:
+            fields[shape.at] = self.now
+        if fields.get("session") == "":
+            fields["session"] = self._session_of(author)
+        if shape.kind == "record":
+            fields["agent"] = fields["agent"] or author
+            if fields["created_at"] == EPOCH:
+                fields["created_at"] = fields[shape.at]
+        return tuple.__new__(type(value), map(_clean, fields.values()))
+
+    def _session_of(self, author: str) -> str:
+        return self.actor.session if author == self.actor.agent else author
+
+    def _event(self, value: Value) -> Event:
+        clock = self.rows.one("SELECT max(clock) FROM events WHERE home = :home") or 0
+        event = event_of(value, self.space_id, clock + 1)
+        return event._replace(session=event.session or self._session_of(event.agent))
+
+
+def _clean(item: object) -> object:
+    if type(item) is str:
+        return redact(storable(item)) if item else item
+    return tuple(map(_clean, item)) if type(item) is tuple else item
+
+
+def _redacted(event: Event) -> Event:
+    def clean(part: str) -> str:
+        return codec.dumps(map_strings(json.loads(part), redact))
+
+    return event._replace(
+        agent=redact(event.agent),
+        session=redact(event.session),
+        body=clean(event.body),
+        text=event.text and clean(event.text),
+    )

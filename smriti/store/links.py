@@ -1,0 +1,54 @@
+"""Questions about links and evidence. They hold on every branch that has their records."""
+
+from smriti.model.events import V
+from smriti.model.links import Evidence, Link
+from smriti.store.fold.heads import View
+from smriti.store.fold.work import EVIDENCE
+from smriti.store.rows import Rows
+
+_RESTS = "l.relation IN ('depends_on', 'derived_from')"
+
+
+class Links:
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+
+    def leaving(self, record_id: str) -> list[Link]:
+        return self._select(Link, "l.source = :id AND +l.target IS NOT NULL", id=record_id)
+
+    def reaching(self, record_id: str) -> list[Link]:
+        return self._select(Link, "l.target = :id", id=record_id)
+
+    def of_relation(self, relation: str) -> list[Link]:
+        return self._select(Link, "l.relation = :relation", relation=relation)
+
+    def all(self) -> list[Link]:
+        return self._select(Link, "l.target IS NOT NULL")
+
+    def grounds(self, record_id: str) -> list[str]:
+        """The records that one rests on."""
+        sql = f"SELECT target FROM links l WHERE home = :home AND source = :id AND +{_RESTS}"
+        return self._rows.column(sql, id=record_id)
+
+    def resting_on(self, record_id: str) -> list[str]:
+        sql = f"SELECT source FROM links l WHERE home = :home AND target = :id AND +{_RESTS}"
+        return self._rows.column(sql, id=record_id)
+
+    def undermined(self, view: View) -> list[Link]:
+        """The links by which a record rests on one that is reversed, disputed or stale."""
+        where = f"""{_RESTS} AND EXISTS (
+            SELECT 1 FROM {view.heads} h WHERE h.home = l.home AND h.record = l.target
+            AND h.branch = :name
+            AND (+h.status IN ('superseded', 'rejected') OR +h.trust IN ('disputed', 'stale')))"""
+        return self._select(Link, where, name=view.name)
+
+    def evidence(self, record_id: str) -> list[Evidence]:
+        return self._select(Evidence, "l.source = :id AND +l.target IS NULL", id=record_id)
+
+    def all_evidence(self) -> list[Evidence]:
+        return self._select(Evidence, f"l.relation = '{EVIDENCE}' AND +l.target IS NULL")
+
+    def _select(self, value_type: type[V], where: str, /, **values: object) -> list[V]:
+        source = f"""links l CROSS JOIN events e USING (seq)
+            WHERE l.home = :home AND {where} ORDER BY e.clock, e.id"""
+        return list(self._rows.values(value_type, source, **values))

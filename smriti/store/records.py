@@ -1,0 +1,266 @@
+"""Questions about the records in one view: a branch now, or a point in the past."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from smriti.model.errors import NotFound, did_you_mean
+from smriti.model.events import Event, value_of
+from smriti.model.kinds import DORMANT_AFTER, KINDS
+from smriti.model.records import Conflict, Record
+from smriti.model.text import MASK, folded
+from smriti.store.fold.heads import PINNED, View
+from smriti.store.ids import Ids
+from smriti.store.rows import EVENT, WIDTH, Rows
+
+_IN_FORCE = """h.status = 'active' AND h.standing = 1 AND h.twin = 0
+    AND (h.expires IS NULL OR h.expires > :now)"""
+_BEST_FIRST = "ORDER BY h.rank DESC, h.recency DESC"
+_CLOSING = {kind.name for kind in KINDS.values() if kind.closes}
+
+
+class Tally(NamedTuple):
+    """How many records of one kind are in force."""
+
+    fresh: int
+    dormant: int
+
+
+class Filter(NamedTuple):
+    kind: str | None = None
+    status: str | None = "active"
+    trust: str | None = None
+    tag: str | None = None
+
+
+class Records:
+    def __init__(self, rows: Rows, view: View, branch_name: Callable[[str], str]) -> None:
+        self._rows = rows
+        self.view = view
+        self._branch_name = branch_name
+        self._here = f"{view.heads} h WHERE h.home = :home AND h.branch = :name"
+
+    def get(self, record_id: str) -> Record | None:
+        return next(iter(self.sides(record_id)), None)
+
+    def sides(self, record_id: str) -> list[Record]:
+        """A record's heads: more than one where parallel writers changed it."""
+        return list(self.select("h.record = :id ORDER BY +h.twin, h.clock DESC", id=record_id))
+
+    def many(self, record_ids: Iterable[str]) -> list[Record]:
+        return [record for record_id in record_ids if (record := self.get(record_id))]
+
+    def keyed(self, key: str) -> Record | None:
+        """The record that holds a key, or else the last that did."""
+        order = "ORDER BY h.standing DESC, h.twin, h.successor IS NOT NULL, h.clock DESC LIMIT 1"
+        return next(iter(self.holders(key)), None) or next(
+            self.select(f"h.key = :key {order}", key=folded(key)), None
+        )
+
+    def holders(self, key: str) -> list[Record]:
+        """The standing records with a key: one, unless they are twins or in conflict."""
+        where = "h.key = :key AND h.standing = 1 ORDER BY +h.twin, h.clock DESC"
+        return list(self.select(where, key=folded(key)))
+
+    def lookup(self, reference: str) -> Record | None:
+        """By key, id, or the start of the id of the record or one of its revisions."""
+        if record := self.keyed(reference):
+            return record
+        event = Ids(self._rows).resolve(reference, "record")
+        return self.get(event.subject) if event else None
+
+    def find(self, reference: str) -> Record:
+        if record := self.lookup(reference):
+            return record
+        if event := Ids(self._rows).resolve(reference):
+            place = "on another branch" if event.kind == "record" else f"a {event.kind}"
+            raise NotFound(f"`{reference}` is {place}, not a record here.", "See `smriti show`.")
+        names = self._rows.column(
+            f"SELECT coalesce(h.key, substr(h.record, 1, 7)) FROM {self._here} LIMIT 20000",
+            name=self.view.name,
+        )
+        raise NotFound(
+            f"No record has the key or id `{reference[:80]}`.",
+            f"{did_you_mean(reference[:80], names)}`smriti record list` shows them.",
+        )
+
+    def saying(self, fingerprint: int) -> list[Record]:
+        """The records that make one statement, whatever their status; standing ones first."""
+        where = "h.fingerprint = :it ORDER BY +h.standing DESC, h.twin, h.clock DESC"
+        return list(self.select(where, it=fingerprint))
+
+    def with_twins(self, record: Record) -> list[Record]:
+        """Every head that reads as this record: its own, and equal ones that collapsed into it."""
+        twins = [
+            other
+            for other in (self.saying(record.fingerprint) if record.standing else [])
+            if other.id != record.id
+            and other.standing
+            and (folded(other.key or ""), other.status) == (folded(record.key or ""), record.status)
+        ]
+        return [*self.sides(record.id), *twins]
+
+    def current(self, record: Record) -> Record:
+        """What stands at the end of the chain of records that superseded this one."""
+        passed = {record.id}
+        while record.superseded_by and record.superseded_by not in passed:
+            passed.add(record.superseded_by)
+            record = self.get(record.superseded_by) or record
+        return record
+
+    def in_force(self, kind: str, now: datetime, *, dormant: bool = False) -> Iterator[Record]:
+        """The fresh records of a kind, or else its dormant ones, best first."""
+        where = f"h.kind = :kind AND {_IN_FORCE} AND {'NOT' * (not dormant)} {_dormant(kind)}"
+        return self.select(f"{where} {_BEST_FIRST}", kind=kind, **_times(now))
+
+    def tally(self, kind: str, now: datetime) -> Tally:
+        total, dormant = self._rows.run(
+            f"""SELECT count(*), {f"total({_dormant(kind)})" if _ages(kind) else 0}
+                FROM {self._here} AND h.kind = :kind AND {_IN_FORCE}""",
+            kind=kind,
+            name=self.view.name,
+            **_times(now),
+        ).fetchone()
+        return Tally(total - int(dormant), int(dormant))
+
+    def pinned(self, now: datetime) -> list[Record]:
+        kinds = ", ".join(f"'{kind}'" for kind in KINDS)
+        where = f"h.kind IN ({kinds}) AND {_IN_FORCE} AND h.rank > {PINNED // 2} {_BEST_FIRST}"
+        return list(self.select(where, **_times(now)))
+
+    def trusted_as(self, trust: str) -> Iterator[Record]:
+        """Active records at one level of trust other than the default, newest first."""
+        where = "h.status = 'active' AND h.trust = :trust AND h.trust != 'provisional'"
+        return self.select(f"{where} AND NOT h.twin ORDER BY h.clock DESC", trust=trust)
+
+    def count_trusted_as(self, trust: str) -> int:
+        where = "h.status = 'active' AND h.trust = :trust AND h.trust != 'provisional'"
+        sql = f"SELECT count(*) FROM {self._here} AND {where}"
+        return int(self._rows.one(sql, trust=trust, name=self.view.name))
+
+    def recently_done(self, limit: int) -> list[Record]:
+        """Finished tasks, the latest first."""
+        where = """h.kind = 'task' AND h.status = 'done' AND h.standing = 1 AND h.twin = 0
+            AND h.rowid IN (SELECT rowid FROM {} AND h.kind = 'task' AND h.status = 'done'
+            ORDER BY h.touched DESC, h.recency LIMIT :limit) ORDER BY h.clock DESC"""
+        return list(self.select(where.format(self._here), limit=limit))
+
+    def waiting_for(self, handle: str) -> list[Record]:
+        """The open tasks that name a record among their blockers."""
+        where = f"""h.kind = 'task' AND h.status = 'active' AND h.standing = 1 AND h.twin = 0
+            AND h.blocked
+            AND EXISTS (SELECT 1 FROM json_each(e.text, '$.blocked_by') WHERE value = :it)
+            {_BEST_FIRST}"""
+        return list(self.select(where, it=handle))
+
+    def matching(self, wanted: Filter, limit: int | None = None) -> Iterator[Record]:
+        """The latest first, or by rank where one kind is asked for."""
+        order = _BEST_FIRST if wanted.kind else "ORDER BY h.clock DESC, h.record"
+        return self.select(
+            f"{_condition(wanted)} {order} LIMIT :limit",
+            limit=-1 if limit is None else limit,
+            **wanted._asdict(),
+        )
+
+    def count(self, wanted: Filter) -> int:
+        sql = f"SELECT count(*) FROM {self._here} AND {_condition(wanted)}"
+        return int(self._rows.one(sql, name=self.view.name, **wanted._asdict()))
+
+    def conflicts(self) -> list[Conflict]:
+        groups: list[list[Record]] = []
+        for record in self.select("h.conflict = 1 ORDER BY h.clock, h.revision"):
+            near = [g for g in groups if any(_rivals(record, other) for other in g)]
+            groups = [g for g in groups if g not in near]
+            groups.append([*(other for group in near for other in group), record])
+        return [Conflict(tuple({r.content: r for r in group}.values())) for group in groups]
+
+    def no_longer_sound(self, record_ids: Iterable[str]) -> list[Record]:
+        """Those of these records that are now superseded, rejected or disputed."""
+        unsound = self._rows.column(
+            f"""SELECT DISTINCT h.record FROM json_each(:ids) i CROSS JOIN {self._here}
+                AND h.record = i.value
+                AND (+h.status IN ('superseded', 'rejected') OR +h.trust = 'disputed')""",
+            ids=json.dumps(list(record_ids)),
+            name=self.view.name,
+        )
+        return self.many(unsound)
+
+    def differing(self, other: "Records") -> set[str]:
+        """The records whose heads are not the same in another view."""
+        heads = """SELECT record, revision, status FROM {}
+            WHERE home = :home AND branch = :{} AND NOT twin"""
+        mine, theirs = (
+            heads.format(self.view.heads, "mine"),
+            heads.format(other.view.heads, "theirs"),
+        )
+        return {
+            record
+            for sql in (f"{mine} EXCEPT {theirs}", f"{theirs} EXCEPT {mine}")
+            for record in self._rows.column(sql, mine=self.view.name, theirs=other.view.name)
+        }
+
+    def history(self, record_id: str) -> list[Record]:
+        """Every revision of a record, on any branch, oldest first."""
+        return [self.named(revision) for revision in self._rows.about(record_id, Record)]
+
+    def named(self, revision: Record) -> Record:
+        return revision._replace(branch=self._branch_name(revision.branch_id))
+
+    def select(self, where: str, /, **values: object) -> Iterator[Record]:
+        """The heads `h` that satisfy `where`. For the store's own modules."""
+        for row in self._rows.run(
+            f"""SELECT {EVENT}, h.status, h.successor, h.conflict
+                FROM {self.view.heads} h CROSS JOIN events e ON e.seq = h.seq
+                WHERE h.home = :home AND h.branch = :name AND {where}""",
+            name=self.view.name,
+            **values,
+        ):
+            record = value_of(Event(*row[:WIDTH]), Record)
+            status, successor, conflict = row[WIDTH:]
+            yield record._replace(
+                status=status,
+                superseded_by=successor,
+                conflict=bool(conflict),
+                branch=self._branch_name(record.branch_id),
+                waits_for=tuple(filter(self._blocks, record.blocked_by)),
+            )
+
+    def _blocks(self, handle: str) -> bool:
+        """What is still open blocks, and so does a label that no record has yet."""
+        found = self._rows.run(
+            f"""SELECT h.kind, h.status FROM {self._here} AND h.key = :key
+                UNION ALL SELECT h.kind, h.status FROM {self._here} AND h.record = :key""",
+            key=folded(handle),
+            name=self.view.name,
+        ).fetchall()
+        if not found:
+            return MASK not in handle
+        return any(status == "active" and kind in _CLOSING for kind, status in found)
+
+
+def _ages(kind: str) -> bool:
+    return kind in KINDS and KINDS[kind].goes_dormant
+
+
+def _dormant(kind: str) -> str:
+    return f"(h.touched < :dormant AND h.rank < {PINNED // 2})" if _ages(kind) else "0"
+
+
+def _times(now: datetime) -> dict[str, float]:
+    return {"now": now.timestamp(), "dormant": (now - DORMANT_AFTER).timestamp()}
+
+
+def _condition(wanted: Filter) -> str:
+    tagged = """EXISTS (SELECT 1 FROM events t, json_each(t.text, '$.tags') tag
+        WHERE t.seq = h.seq AND tag.value = :tag COLLATE NOCASE)"""
+    tests = {"kind": "h.kind = :kind", "status": "h.status = :status", "trust": "h.trust = :trust"}
+    if wanted.status == "standing":
+        tests["status"] = "h.standing = 1"
+    used = [sql for name, sql in (tests | {"tag": tagged}).items() if getattr(wanted, name)]
+    return " AND ".join(["h.twin = 0", *used])
+
+
+def _rivals(one: Record, other: Record) -> bool:
+    same_key = one.key is not None and folded(one.key) == folded(other.key or "")
+    return one.id == other.id or same_key or (one.lineage or one.id) == (other.lineage or other.id)

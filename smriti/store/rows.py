@@ -1,0 +1,53 @@
+"""What every query shares: one space's part of the store, and its events."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from smriti.model.events import FORMAT, SHAPES, Event, V, value_of
+
+EVENT = "e.id, e.space, e.kind, e.subject, e.agent, e.session, e.clock, e.at, e.body, e.text, e.v"
+"""The columns of an event, from `events e`."""
+WIDTH = len(Event._fields)
+
+
+class Rows:
+    """Runs SQL in which `:home` is this space."""
+
+    def __init__(self, conn: sqlite3.Connection, home: int) -> None:
+        self.conn = conn
+        self.home = home
+
+    def run(self, sql: str, /, **values: object) -> sqlite3.Cursor:
+        values["home"] = self.home
+        return self.conn.execute(sql, values)
+
+    def one(self, sql: str, /, **values: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.run(sql, **values).fetchone()
+        return row[0] if row else None
+
+    def column(self, sql: str, /, **values: object) -> list[Any]:
+        return [row[0] for row in self.run(sql, **values)]
+
+    def put(self, table: str, *row: object) -> None:
+        marks = ", ?" * len(row)
+        self.conn.execute(f"INSERT OR REPLACE INTO {table} VALUES (?{marks})", (self.home, *row))
+
+    def values(self, value_type: type[V], source: str, /, **values: object) -> Iterator[V]:
+        """The value of each event `e` that `source`, the SQL after FROM, selects."""
+        for row in self.run(f"SELECT {EVENT} FROM {source}", **values):
+            yield value_of(Event(*row), value_type)
+
+    def about(self, subject: str, value_type: type[V]) -> list[V]:
+        """The values of one type about one thing, in the ledger's order."""
+        # Laptop clocks drift, so wall time must never pick the order.
+        source = f"""events e WHERE e.subject = :subject AND e.home = :home AND e.kind = :kind
+            AND e.v <= {FORMAT} ORDER BY +e.clock, e.id"""
+        return list(self.values(value_type, source, subject=subject, kind=SHAPES[value_type].kind))
+
+    def every(self, value_type: type[V], since: str = "") -> Iterator[V]:
+        """Every value of one type, or those written after a time, in the ledger's order."""
+        source = f"""events e WHERE e.home = :home AND e.kind = :kind AND e.at > :since
+            AND e.v <= {FORMAT} ORDER BY +e.clock, e.id"""
+        return self.values(value_type, source, kind=SHAPES[value_type].kind, since=since)

@@ -1,0 +1,123 @@
+"""The tables, as migrations. A released migration never changes: add another, and raise
+`database.SCHEMA_VERSION`."""
+
+import sqlite3
+
+from sqlite_utils import Database, Migrations
+
+from smriti.store import index, turns
+
+migrations = Migrations("smriti")
+
+# `home` is a space's row number on this machine; `seq` is an event's.
+_LEDGER = """
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT, home INTEGER NOT NULL,
+    id TEXT NOT NULL, space TEXT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL,
+    agent TEXT NOT NULL, session TEXT NOT NULL, clock INTEGER NOT NULL, at TEXT NOT NULL,
+    body TEXT NOT NULL, text TEXT, v INTEGER NOT NULL);
+CREATE UNIQUE INDEX events_by_id ON events (id, home);
+CREATE INDEX events_by_subject ON events (subject, home, kind);
+CREATE INDEX events_by_kind ON events (home, kind, at);
+CREATE INDEX events_by_clock ON events (home, clock)
+"""
+
+_LOCAL = """
+CREATE TABLE spaces (
+    home INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE, description TEXT NOT NULL, project_root TEXT,
+    created_at TEXT NOT NULL);
+CREATE TABLE local (
+    home INTEGER, topic TEXT, key TEXT, value TEXT NOT NULL,
+    PRIMARY KEY (home, topic, key)) WITHOUT ROWID
+"""
+
+# Projections hold no words but keys: a row points to its event.
+_PROJECTIONS = """
+CREATE TABLE revisions (
+    home INTEGER, id TEXT, seq INTEGER, record TEXT, branch TEXT, checkpoint TEXT, at TEXT,
+    loose INTEGER, PRIMARY KEY (home, id)) WITHOUT ROWID;
+CREATE INDEX revisions_by_record ON revisions (home, record);
+CREATE INDEX revisions_by_branch ON revisions (home, branch) WHERE branch != 'main';
+CREATE INDEX revisions_by_checkpoint ON revisions (home, checkpoint) WHERE checkpoint IS NOT NULL;
+CREATE INDEX revisions_loose ON revisions (home, branch, loose) WHERE loose = 1;
+CREATE TABLE replaces (
+    home INTEGER, old TEXT, new TEXT, PRIMARY KEY (home, old, new)) WITHOUT ROWID;
+
+CREATE TABLE heads (
+    home INTEGER, branch TEXT, record TEXT, revision TEXT, seq INTEGER,
+    kind TEXT, status TEXT, trust TEXT, key TEXT, lineage TEXT, successor TEXT,
+    fingerprint INTEGER, content INTEGER, standing INTEGER, rank INTEGER, recency INTEGER,
+    born INTEGER, clock INTEGER, touched INTEGER, expires INTEGER, blocked INTEGER,
+    twin INTEGER, conflict INTEGER);
+CREATE INDEX heads_by_record ON heads (home, record, branch);
+CREATE INDEX heads_by_event ON heads (seq);
+CREATE INDEX heads_by_key ON heads (home, branch, key, standing) WHERE key IS NOT NULL;
+CREATE INDEX heads_by_lineage ON heads (home, branch, lineage) WHERE standing = 1;
+CREATE INDEX heads_by_fingerprint ON heads (home, branch, fingerprint);
+CREATE INDEX heads_by_rank
+    ON heads (home, branch, kind, status, standing, twin, rank, recency, touched, expires, blocked);
+CREATE INDEX heads_in_conflict ON heads (home, branch) WHERE conflict = 1;
+CREATE INDEX heads_in_doubt ON heads (home, branch, status, trust) WHERE trust != 'provisional';
+
+CREATE TABLE checkpoints (
+    home INTEGER, id TEXT, seq INTEGER, branch TEXT, agent TEXT, clock INTEGER, at TEXT,
+    has_objective INTEGER, has_summary INTEGER, hidden INTEGER, tip INTEGER,
+    PRIMARY KEY (home, id)) WITHOUT ROWID;
+CREATE INDEX checkpoints_by_clock ON checkpoints (home, clock, id);
+CREATE INDEX checkpoints_at_tips ON checkpoints (home, branch, tip) WHERE tip = 1;
+CREATE TABLE parents (
+    home INTEGER, child TEXT, parent TEXT, PRIMARY KEY (home, child, parent)) WITHOUT ROWID;
+CREATE INDEX parents_by_parent ON parents (home, parent);
+CREATE TABLE covers (
+    home INTEGER, revision TEXT, checkpoint TEXT,
+    PRIMARY KEY (home, revision, checkpoint)) WITHOUT ROWID;
+CREATE INDEX covers_by_checkpoint ON covers (home, checkpoint);
+CREATE TABLE sees (
+    home INTEGER, checkpoint TEXT, branch TEXT,
+    PRIMARY KEY (home, checkpoint, branch)) WITHOUT ROWID;
+
+CREATE TABLE claims (
+    home INTEGER, id TEXT, seq INTEGER, clock INTEGER, session TEXT, task TEXT,
+    task_lock INTEGER, resource_lock INTEGER, opened TEXT, expires TEXT,
+    status TEXT, closed TEXT, successor TEXT, PRIMARY KEY (home, id)) WITHOUT ROWID;
+CREATE INDEX claims_by_status ON claims (home, status, expires);
+CREATE INDEX claims_by_task ON claims (home, task, opened);
+CREATE TABLE handoffs (
+    home INTEGER, id TEXT, seq INTEGER, clock INTEGER, task TEXT, claim TEXT, open INTEGER,
+    PRIMARY KEY (home, id)) WITHOUT ROWID;
+CREATE INDEX handoffs_open ON handoffs (home, open, clock);
+CREATE TABLE links (
+    home INTEGER, id TEXT, seq INTEGER, source TEXT, relation TEXT, target TEXT,
+    PRIMARY KEY (home, id)) WITHOUT ROWID;
+CREATE INDEX links_by_source ON links (home, source);
+CREATE INDEX links_by_target ON links (home, target);
+CREATE INDEX links_by_relation ON links (home, relation);
+CREATE TABLE sessions (
+    home INTEGER, session TEXT, agent TEXT, started TEXT, active TEXT,
+    PRIMARY KEY (home, session, agent)) WITHOUT ROWID;
+CREATE TABLE masks (
+    home INTEGER, event TEXT, field TEXT, item INTEGER, start INTEGER, stop INTEGER,
+    PRIMARY KEY (home, event, field, item, start, stop)) WITHOUT ROWID
+"""
+
+
+def handle(conn: sqlite3.Connection) -> Database:
+    return Database(conn, execute_plugins=False, recursive_triggers=False)
+
+
+def create_projections(db: Database) -> None:
+    """Make whichever projections are missing."""
+    for statement in _PROJECTIONS.split(";"):
+        words = statement.split()
+        db.execute(" ".join([*words[:2], "IF NOT EXISTS", *words[2:]]))
+
+
+@migrations()
+def ledger(db: Database) -> None:
+    # One statement at a time, since `executescript` would commit the migration halfway.
+    for statement in f"{_LEDGER};{_LOCAL}".split(";"):
+        db.execute(statement)
+    create_projections(db)
+    index.create(db)
+    turns.create(db)

@@ -1,0 +1,188 @@
+"""What reads leave behind: who was active, who was shown what, and what was served.
+
+These live in a file of their own beside the store, so that a read never waits for the ledger's
+write lock. Losing them loses no knowledge, so where they cannot be kept, they are not.
+"""
+
+import contextlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from smriti.model import codec
+from smriti.model.sessions import Actor, Session
+from smriti.model.times import EPOCH, from_iso, iso
+from smriti.store.database import prefer_wal
+
+T = TypeVar("T")
+
+KEPT_FOR = timedelta(days=30)
+"""How long a session's list of what it was shown, and any memo, outlives its last use."""
+
+_TABLES = {
+    "activity": "session, agent, started, active, PRIMARY KEY (space, session, agent)",
+    "shown": "session, branch, record, at, PRIMARY KEY (space, session, branch, record)",
+    "used": "record, times, at, PRIMARY KEY (space, record)",
+    "served": "day, agent, command, calls, tokens, PRIMARY KEY (space, day, agent, command)",
+    "memos": "topic, key, value, at, PRIMARY KEY (space, topic, key)",
+}
+
+
+class Served(NamedTuple):
+    day: str
+    agent: str
+    command: str
+    calls: int
+    tokens: int
+
+
+def traces_path(store_path: str) -> str:
+    return f"{os.path.splitext(store_path)[0]}.traces.db"
+
+
+class Traces:
+    def __init__(self, store_path: str | None, space_id: str) -> None:
+        """With no path, nothing is kept."""
+        self._path = store_path and traces_path(store_path)
+        self._space = space_id
+
+    def close(self) -> None:
+        if conn := self.__dict__.pop("_conn", None):
+            conn.close()
+
+    def stop(self) -> None:
+        """Keep nothing more: the space is gone."""
+        self.close()
+        self._path = None
+
+    def active(self, actor: Actor, now: datetime) -> None:
+        with self._writing():
+            sql = """UPDATE activity SET active = max(active, ?4)
+                WHERE space = ?1 AND session = ?2 AND agent = ?3 RETURNING 1"""
+            if not self._run(sql, actor.session, actor.agent, iso(now)):
+                sql = "INSERT INTO activity VALUES (?1, ?2, ?3, ?4, ?4)"
+                self._run(sql, actor.session, actor.agent, iso(now))
+                for table in ("shown", "memos"):
+                    self._run(
+                        f"DELETE FROM {table} WHERE space = ? AND at < ?", iso(now - KEPT_FOR)
+                    )
+
+    def last_active(self, session: str) -> datetime:
+        sql = "SELECT active FROM activity WHERE space = ? AND session = ?"
+        return max((from_iso(at) for (at,) in self._run(sql, session)), default=EPOCH)
+
+    def sessions(self) -> list[Session]:
+        found = self._run("SELECT session, agent, started, active FROM activity WHERE space = ?")
+        return [Session(one, agent, from_iso(a), from_iso(b)) for one, agent, a, b in found]
+
+    def show(self, session: str, branch_id: str, record_ids: Iterable[str], now: datetime) -> None:
+        """Remember that a session now knows these records, and that they were of use."""
+        ids = json.dumps(sorted(set(record_ids)))
+        with self._writing():
+            sql = "INSERT OR REPLACE INTO shown SELECT ?1, ?2, ?3, value, ?4 FROM json_each(?5)"
+            self._run(sql, session, branch_id, iso(now), ids)
+            sql = """INSERT INTO used SELECT ?1, value, 1, ?2 FROM json_each(?3) WHERE 1
+                ON CONFLICT DO UPDATE SET times = times + 1, at = ?2"""
+            self._run(sql, iso(now), ids)
+
+    def shown(self, session: str) -> dict[str, list[str]]:
+        """For each branch, the records that a session was shown on it."""
+        sql = """SELECT branch, json_group_array(record) FROM shown
+            WHERE space = ? AND session = ? GROUP BY branch"""
+        return {branch: json.loads(records) for branch, records in self._run(sql, session)}
+
+    def unshow(self, session: str, branch_id: str, record_ids: Iterable[str]) -> set[str]:
+        """Take records off a session's list. Of two callers at once, one gets each."""
+        sql = """DELETE FROM shown WHERE space = ? AND session = ? AND branch = ?
+            AND record IN (SELECT value FROM json_each(?)) RETURNING record"""
+        return {row[0] for row in self._run(sql, session, branch_id, json.dumps(list(record_ids)))}
+
+    def uses(self) -> dict[str, tuple[int, datetime]]:
+        """For each record that was ever served: how often, and when last."""
+        found = self._run("SELECT record, times, at FROM used WHERE space = ?")
+        return {record: (times, from_iso(at)) for record, times, at in found}
+
+    def serve(self, agent: str, command: str, tokens: int, now: datetime) -> None:
+        sql = """INSERT INTO served VALUES (?1, ?2, ?3, ?4, 1, ?5)
+            ON CONFLICT DO UPDATE SET calls = calls + 1, tokens = tokens + ?5"""
+        self._run(sql, iso(now)[:10], agent, command, tokens)
+
+    def served(self) -> list[Served]:
+        sql = "SELECT day, agent, command, calls, tokens FROM served WHERE space = ?"
+        return [Served(*row) for row in self._run(sql)]
+
+    def memo(self, topic: str, key: str, shape: type[T]) -> T | None:
+        sql = "SELECT value FROM memos WHERE space = ? AND topic = ? AND key = ?"
+        found = self._run(sql, topic, key)
+        return codec.decode(shape, json.loads(found[0][0])) if found else None
+
+    def memos(self, topic: str, shape: type[T]) -> dict[str, T]:
+        found = self._run("SELECT key, value FROM memos WHERE space = ? AND topic = ?", topic)
+        return {key: codec.decode(shape, json.loads(value)) for key, value in found}
+
+    def keep(self, topic: str, key: str, value: object, now: datetime) -> None:
+        """Keep a memo: a cache entry or a note of what a hook saw. A purge clears them all."""
+        sql = "INSERT OR REPLACE INTO memos VALUES (?, ?, ?, ?, ?)"
+        self._run(sql, topic, key, json.dumps(codec.encode(value)), iso(now))
+
+    def first_time(self, topic: str, key: str, now: datetime) -> bool:
+        """True for one caller only."""
+        sql = "INSERT OR IGNORE INTO memos VALUES (?, ?, ?, 'true', ?) RETURNING 1"
+        return bool(self._run(sql, topic, key, iso(now)))
+
+    def erase(self, *, everything: bool = False) -> None:
+        """Erase the memos, which alone can hold words, or all that is known of this space."""
+        for table in _TABLES if everything else ["memos"]:
+            self._run(f"DELETE FROM {table} WHERE space = ?")
+        if self._conn:
+            with contextlib.suppress(sqlite3.DatabaseError):
+                self._conn.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @cached_property
+    def _conn(self) -> sqlite3.Connection | None:
+        if not self._path:
+            return None
+        try:
+            if not os.path.exists(self._path):
+                os.close(os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600))
+            conn = sqlite3.connect(self._path, timeout=5, isolation_level=None)
+            conn.execute("PRAGMA synchronous = OFF")
+            if not conn.execute("PRAGMA user_version").fetchone()[0]:
+                prefer_wal(conn)
+                for table, columns in _TABLES.items():
+                    conn.execute(
+                        f"CREATE TABLE IF NOT EXISTS {table} (space, {columns}) WITHOUT ROWID"
+                    )
+                conn.execute("PRAGMA user_version = 1")
+        except (OSError, sqlite3.DatabaseError) as error:
+            self._discard_if_corrupt(error)
+            return None
+        return conn
+
+    def _discard_if_corrupt(self, error: Exception) -> None:
+        if self._path and type(error) is sqlite3.DatabaseError:
+            with contextlib.suppress(OSError):
+                os.unlink(self._path)
+
+    def _run(self, sql: str, *values: object) -> list[Any]:
+        try:
+            return self._conn.execute(sql, (self._space, *values)).fetchall() if self._conn else []
+        except (sqlite3.OperationalError, sqlite3.DatabaseError) as error:
+            if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
+                raise
+            self._discard_if_corrupt(error)
+            return []
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        with contextlib.suppress(sqlite3.OperationalError):
+            if self._conn:
+                self._conn.execute("BEGIN IMMEDIATE")
+        yield
+        with contextlib.suppress(sqlite3.OperationalError):
+            if self._conn:
+                self._conn.commit()

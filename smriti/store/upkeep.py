@@ -1,0 +1,86 @@
+"""Work on a whole space: checking its projections, rebuilding them, and erasing it."""
+
+import contextlib
+import hashlib
+import itertools
+
+from smriti.model.events import Event, understood
+from smriti.store import index, schema
+from smriti.store.database import Database
+from smriti.store.fold import PROJECTIONS, Fold
+from smriti.store.rows import EVENT, Rows
+from smriti.store.turns import Turns
+
+_BATCH = 2_000
+
+
+def digest(rows: Rows) -> str:
+    """A hash of a space's events and of the state folded from them, equal on equal replicas."""
+    total = hashlib.sha256()
+    queries = [f"SELECT {EVENT} FROM events e WHERE e.home = :home ORDER BY e.id"]
+    queries += [_contents(rows, table, without=("seq",)) for table in PROJECTIONS]
+    for query in queries:
+        for row in rows.run(query):
+            total.update(ascii(row).encode())
+    return total.hexdigest()
+
+
+def differences(rows: Rows) -> list[str]:
+    """The projections that a fresh fold of the events would fill differently."""
+    with contextlib.closing(Database.scratch()) as scratch, scratch.writing():
+        fresh = Rows(scratch.conn, rows.home)
+        marks = ", ".join("?" * (len(Event._fields) + 2))
+        scratch.conn.executemany(
+            f"INSERT INTO events VALUES ({marks})",
+            rows.run("SELECT * FROM events WHERE +home = :home"),
+        )
+        _fold_all(scratch, fresh)
+        return [table for table in PROJECTIONS if not _same(rows, fresh, table)]
+
+
+def rebuild(database: Database, homes: list[int]) -> None:
+    """Drop every projection and the index, and fold the events of every space again."""
+    for table in PROJECTIONS:
+        database.conn.execute(f"DROP TABLE IF EXISTS {table}")
+    schema.create_projections(schema.handle(database.conn))
+    index.clear(database.conn)
+    for seq, *row in database.conn.execute(f"SELECT e.seq, {EVENT} FROM events e"):
+        if understood(event := Event(*row)):
+            index.add(database.conn, seq, event)
+    for home in homes:
+        _fold_all(database, Rows(database.conn, home))
+
+
+def erase(database: Database, home: int) -> None:
+    """Remove a space from this machine, leaving none of its words in the file."""
+    rows = Rows(database.conn, home)
+    for seq, *row in rows.run(f"SELECT e.seq, {EVENT} FROM events e WHERE e.home = :home"):
+        if understood(event := Event(*row)):
+            index.remove(database.conn, seq, event)
+    Turns(database.conn, home).erase()
+    for table in (*PROJECTIONS, "events", "local", "spaces"):
+        rows.run(f"DELETE FROM {table} WHERE home = :home")
+    database.holds_erased_text = True
+
+
+def _fold_all(database: Database, rows: Rows) -> None:
+    fold = Fold(database, rows)
+    sql = f"SELECT e.seq, {EVENT} FROM events e WHERE e.seq > :after AND +e.home = :home"
+    after = 0
+    while batch := rows.run(f"{sql} ORDER BY e.seq LIMIT {_BATCH}", after=after).fetchall():
+        for after, *row in batch:
+            fold.project(after, Event(*row))
+        fold.settle()
+
+
+def _contents(rows: Rows, table: str, without: tuple[str, ...] = ()) -> str:
+    names = rows.column("SELECT name FROM pragma_table_info(:table)", table=table)
+    columns = ", ".join(name for name in names if name not in ("home", *without))
+    return f"SELECT {columns} FROM {table} WHERE home = :home ORDER BY {columns}"
+
+
+def _same(stored: Rows, fresh: Rows, table: str) -> bool:
+    query = _contents(fresh, table)
+    if query != _contents(stored, table):
+        return False
+    return all(a == b for a, b in itertools.zip_longest(stored.run(query), fresh.run(query)))
