@@ -1,0 +1,151 @@
+"""Fits sections of lines into a budget of tokens. Every kind of brief is a list of sections."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from smriti.brief.tokens import count
+from smriti.model import limits
+from smriti.model.errors import Misuse
+from smriti.model.text import one_line
+
+_LONGEST = 2_000
+"""Characters of one line's words, however large the budget."""
+
+
+class Line(NamedTuple):
+    """One line of a brief. Only `words` is ever cut, so its receipt in `tail` always shows."""
+
+    words: str
+    tail: str = ""
+    lead: str = "- "
+    items: tuple[object, ...] = ()
+    """The records, claims and the like that it shows. A line with none continues the one above."""
+
+    def spelled(self, width: int = _LONGEST) -> str:
+        words = one_line(self.words, width)
+        if words[:1] in "#>" and not self.lead.strip("- "):
+            words = "\\" + words  # Even in a list item, Markdown would read a heading.
+        return f"{self.lead}{words} {one_line(self.tail)}".rstrip() + "\n"
+
+
+class Section(NamedTuple):
+    name: str
+    """What its items are called, in the plural."""
+    heading: str
+    lines: Iterable[Line]
+    """Best first. Read only as far as the budget reaches."""
+    total: int
+    floor: int = 1
+    """How many lines it gets before any section gets more than its own floor."""
+    share: int = 1
+    """How many lines it gets in each round after that."""
+    rank: int = 5
+    """Where not even the floors fit, sections of lower rank come first."""
+
+
+class Brief(NamedTuple):
+    text: str
+    tokens: int
+    budget: int
+    items: tuple[object, ...]
+    omitted: dict[str, int]
+    """For each section that was cut, how many of its items were left out."""
+
+
+class _Filling:
+    """One section while it is filled."""
+
+    def __init__(self, section: Section) -> None:
+        self.section = section
+        self.heading = f"\n## {section.heading}\n"
+        self.waiting: Iterator[Line] | None = iter(section.lines)
+        self.taken: list[tuple[Line, str]] = []
+
+    @property
+    def left_out(self) -> int:
+        return max(0, self.section.total - sum(bool(line.items) for line, _ in self.taken))
+
+    def take(self, room: int, cap: int) -> int:
+        """Take the next line if it fits, and return its cost. After a misfit, take no more."""
+        if self.waiting and (line := next(self.waiting, None)):
+            extra = 0 if self.taken else count(self.heading)
+            text, cost = _within(line, cap)
+            if cost + extra <= room:
+                self.taken.append((line, text))
+                return cost + extra
+        self.waiting = None
+        return 0
+
+
+def compose(title: str, sections: Iterable[Section], budget: int, aside: str = "") -> Brief:
+    """The most useful text that fits. `aside` joins the note of what was left out."""
+    if not limits.MIN_TOKENS <= budget <= limits.MAX_TOKENS:
+        raise Misuse(
+            f"A budget of {budget} tokens is out of range.",
+            f"Give {limits.MIN_TOKENS} to {limits.MAX_TOKENS:,}.",
+        )
+    fillings = [_Filling(section) for section in sections if section.total]
+    heading, cost = _within(Line(title, lead="# "), budget // 8)
+    room = _fill(fillings, budget - cost - count(_footer(fillings, aside, budget)), budget)
+    _lengthen(fillings, room)
+    while True:
+        body = "".join(f.heading + "".join(t for _, t in f.taken) for f in fillings if f.taken)
+        text = heading + body + _footer(fillings, aside, budget)
+        # Tokens can join across lines, so only a count of the whole is proof.
+        tokens = count(text)
+        if tokens < budget or not body:
+            break
+        max((f for f in fillings if f.taken), key=lambda f: len(f.taken)).taken.pop()
+    items = tuple(item for f in fillings for line, _ in f.taken for item in line.items)
+    omitted = {f.section.name: f.left_out for f in fillings if f.left_out}
+    return Brief(text, tokens, budget, items, omitted)
+
+
+def _fill(fillings: list[_Filling], room: int, budget: int) -> int:
+    cap = max(22, budget // 14)
+    ranked = sorted(fillings, key=lambda filling: filling.section.rank)
+    # Rank 0 is what must show whatever else does: all of its floor comes before any other's.
+    for group in ([f for f in ranked if not f.section.rank], ranked):
+        for depth in range(max((f.section.floor for f in group), default=0)):
+            for filling in group:
+                if len(filling.taken) == depth < filling.section.floor:
+                    room -= filling.take(room, cap)
+    while unfinished := [filling for filling in ranked if filling.waiting]:
+        for filling in unfinished:
+            for _ in range(filling.section.share):
+                room -= filling.take(room, cap)
+    return room
+
+
+def _lengthen(fillings: list[_Filling], room: int) -> None:
+    """Spend what is left on lines that were cut."""
+    for filling in sorted(fillings, key=lambda filling: filling.section.rank):
+        for index, (line, text) in enumerate(filling.taken):
+            if room > 12 and "…" in text:
+                before = count(text)
+                longer, cost = _within(line, before + room)
+                if cost > before:
+                    filling.taken[index] = line, longer
+                    room -= cost - before
+
+
+def _within(line: Line, cap: int) -> tuple[str, int]:
+    """A line cut to about `cap` tokens, though never to nothing, and its cost."""
+    width = min(len(line.words) + 1, cap * 8, _LONGEST)
+    while True:
+        text = line.spelled(width)
+        cost = count(text)
+        if cost <= cap or width <= 40 * len(text) // len(text.encode()):
+            return text, cost
+        width = max(8, min(width - 4, width * cap // cost))
+
+
+def _footer(fillings: list[_Filling], aside: str, budget: int) -> str:
+    cut = [filling for filling in fillings if filling.left_out]
+    if budget < 400:
+        total = sum(filling.left_out for filling in cut)
+        return f"\nLeft out: {total}; raise --tokens.\n" if cut else ""
+    left_out = ", ".join(f"{filling.section.name} {filling.left_out}" for filling in cut)
+    how = "Raise --tokens, or use `smriti record list --kind KIND` and `smriti recall`."
+    notes = [f"Left out: {left_out}. {how}" if cut else "", aside]
+    return f"\n{' '.join(filter(None, notes))}\n" if any(notes) else ""

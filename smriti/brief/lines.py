@@ -1,0 +1,102 @@
+"""How each thing reads in a brief: one line, ending in the short id of its source."""
+
+from collections.abc import Iterator
+
+from smriti.brief.engine import Line
+from smriti.brief.scene import Attention, Scene
+from smriti.model.checkpoints import Checkpoint
+from smriti.model.claims import Claim
+from smriti.model.ids import MAIN
+from smriti.model.kinds import DEFAULT_PRIORITY
+from smriti.model.records import Record
+from smriti.model.sessions import Handoff
+from smriti.model.text import listed, one_line
+from smriti.model.times import ago, span
+
+
+def receipt(scene: Scene, source_id: str, *details: str | None) -> str:
+    said = "; ".join(one_line(detail, 200) for detail in details if detail)
+    return f"({said}) [{scene.short(source_id)}]" if said else f"[{scene.short(source_id)}]"
+
+
+def record_line(scene: Scene, record: Record, *, with_kind: bool = False) -> Line:
+    words = record.text + (f" — {record.why}" if record.why else "")
+    if record.steps:
+        words += ": " + "; ".join(f"{n}. {step}" for n, step in enumerate(record.steps, 1))
+    details = [*details_of(record), *scene.marks(record)]
+    lead = f"- {one_line(record.kind, 20)}: " if with_kind else "- "
+    return Line(words, receipt(scene, record.id, *details), lead, (record,))
+
+
+def details_of(record: Record) -> list[str]:
+    """What an agent needs to name a record, and to judge whether a task is for it."""
+    if record.kind != "task":
+        return [f"key {record.key}"] if record.key else []
+    if record.status != "active":
+        return [record.key or ""]
+    blockers = [
+        name[:7] if len(name) == 32 and name.isalnum() else name for name in record.waits_for
+    ]
+    details = [
+        record.key,
+        record.intent_hint,
+        record.priority != DEFAULT_PRIORITY and f"priority {record.priority}",
+        record.assignee and f"for {record.assignee}",
+        record.needs and f"needs {listed(record.needs)}",
+        blockers and f"blocked by {listed(blockers)}",
+    ]
+    return [detail for detail in details if isinstance(detail, str) and detail]
+
+
+def claim_line(scene: Scene, claim: Claim) -> Line:
+    task = scene.records.get(claim.task) if claim.task else None
+    reader = scene.ledger.actor
+    mine = (claim.agent, claim.session) == reader
+    details = [
+        claim.task_id
+        and f"task {claim.task_id}" + (" is done" if task and not task.in_force else ""),
+        claim.resource and f"resource {claim.resource}",
+        claim.intent_type,
+        listed(claim.paths),
+        f"{span(claim.expires_at - scene.now)} left",
+        f"silent {span(scene.now - claim.active_at)}"
+        if claim.silent(scene.now) and not mine
+        else "",
+        "provisional" if claim.provisional else "",
+        f"branch {claim.branch}" if claim.branch != MAIN else "",
+        *(one.claims.get(claim.id) for one in scene.observations),
+        *(scene.marks(task) if task else ()),
+    ]
+    words = claim.scope
+    if task and task.text != claim.scope:
+        words = f"{claim.scope} — {task.text}"
+    lead = f"- {one_line(claim.agent, 40).lstrip('#>')}{' (you)' if mine else ''}: "
+    items = (claim, task) if task and task.in_force else (claim,)
+    return Line(words, receipt(scene, claim.id, *details), lead, items)
+
+
+def handoff_lines(scene: Scene, handoff: Handoff) -> Iterator[Line]:
+    task = scene.records.get(handoff.task) if handoff.task else None
+    details = [
+        f"{handoff.agent} {ago(handoff.created_at, scene.now)}",
+        "automatic" if handoff.automatic else handoff.outcome,
+        handoff.to and f"for {handoff.to}",
+        f"task {task.key}" if task else "",
+    ]
+    yield Line(handoff.summary, receipt(scene, handoff.id, *details), items=(handoff,))
+    for step in handoff.next[:8]:
+        yield Line(step, lead="  Next: ")
+    if len(handoff.next) > 8:
+        yield Line(
+            f"and {len(handoff.next) - 8} more: `smriti show {scene.short(handoff.id)}`", lead="  "
+        )
+
+
+def checkpoint_line(scene: Scene, checkpoint: Checkpoint, label: str, words: str) -> Line:
+    by = f"{checkpoint.author_agent} {ago(checkpoint.created_at, scene.now)}"
+    return Line(words, receipt(scene, checkpoint.id, by), f"- {label}: ", (checkpoint,))
+
+
+def attention_line(scene: Scene, item: Attention) -> Line:
+    receipts = " ".join(f"[{scene.short(one)}]" for one in item.ids[:4])
+    return Line(item.message, receipts, items=(item,))

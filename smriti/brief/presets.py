@@ -1,0 +1,98 @@
+"""The briefs: each is a choice of sections."""
+
+import itertools
+from collections.abc import Sequence
+
+from smriti.brief import lines, sections
+from smriti.brief.branches import of_branches
+from smriti.brief.engine import Brief, Line, Section, compose
+from smriti.brief.scene import Scene
+from smriti.model.records import Record
+from smriti.model.text import counted
+
+DEFAULT_BUDGET = 2_000
+COMPACT_BUDGET = 1_200
+
+_FIRST_STEPS = (
+    "Nothing is recorded yet. Add a decision or a task with `smriti record add KIND TEXT`, or "
+    "pipe notes into `smriti checkpoint create --extract`."
+)
+
+
+def state(
+    scene: Scene,
+    title: str,
+    budget: int,
+    *,
+    everywhere: Sequence[Record] = (),
+    news: Section | None = None,
+    branches: bool = True,
+) -> Brief:
+    """All that an agent needs in order to know what to do next, and what not to redo."""
+    pinned = scene.records.pinned(scene.now)
+    claimed = scene.records.many(claim.task for claim in scene.claims if claim.task)
+    handoffs, dormant_handoffs = sections.current_handoffs(scene)
+    kinds = {kind: sections.of_kind(scene, kind, [*pinned, *claimed]) for kind in sections.PLACES}
+    by_kind = {kind: section for kind, (section, _) in kinds.items()}
+    by_kind["preference"] = _with_global(scene, by_kind["preference"], everywhere)
+    chosen = [
+        sections.of_handoffs(scene, handoffs),
+        *([news] if news else []),
+        sections.of_attention(scene),
+        *(by_kind.pop("origin"), by_kind.pop("goal")),
+        sections.of_direction(scene),
+        sections.of_pinned(scene, pinned),
+        sections.of_claims(scene),
+        *by_kind.values(),
+        sections.of_done(scene),
+        *([of_branches(scene)] if branches and not scene.past else []),
+    ]
+    dormant = {section.name: number for section, number in kinds.values() if number}
+    aside = _aside(scene, dormant | ({"handoffs": dormant_handoffs} if dormant_handoffs else {}))
+    empty = not aside and not any(s.total for s in chosen if s.name != "attention")
+    brief = compose(title, chosen, budget, _FIRST_STEPS if empty else aside)
+    return brief._replace(
+        omitted=brief.omitted | ({"dormant": sum(dormant.values())} if dormant else {})
+    )
+
+
+def frontier(scene: Scene, title: str, budget: int, doubted: Sequence[Record] = ()) -> Brief:
+    """What is unsettled. `doubted` are records whose evidence has changed in this checkout."""
+    open_kinds = ("goal", "question", "hypothesis", "experiment")
+    doubtful = {
+        "disputed": list(scene.records.trusted_as("disputed")),
+        "stale": list({r.id: r for r in (*scene.records.trusted_as("stale"), *doubted)}.values()),
+        "undermined": [r for r in scene.records.many(scene.undermined) if r.in_force],
+        "conflicts": [side for conflict in scene.records.conflicts() for side in conflict.sides],
+    }
+    headings = {"undermined": "Resting on what no longer holds", "conflicts": "In conflict"}
+    elsewhere = [record for records in doubtful.values() for record in records]
+    # A hypothesis that review has accepted is settled.
+    elsewhere += [r for r in scene.records.trusted_as("accepted") if r.kind == "hypothesis"]
+    kinds = [sections.of_kind(scene, kind, elsewhere) for kind in open_kinds]
+    chosen = [section._replace(floor=3, rank=3) for section, _ in kinds]
+    for name, records in doubtful.items():
+        spelled = [lines.record_line(scene, record, with_kind=True) for record in records[:500]]
+        chosen.append(Section(name, headings.get(name, name.title()), spelled, len(records), 3))
+    aside = _aside(scene, {section.name: number for section, number in kinds if number})
+    settled = not any(section.total for section in chosen)
+    return compose(title, chosen, budget, aside or "Nothing is unsettled." * settled)
+
+
+def _with_global(scene: Scene, section: Section, preferences: Sequence[Record]) -> Section:
+    """A project's own preference takes the place of a global one with its key."""
+    kept = [r for r in preferences if not (r.key and scene.records.holders(r.key))]
+    spelled = (Line(r.text, lines.receipt(scene, r.id, "global"), items=(r,)) for r in kept)
+    mixed = itertools.chain.from_iterable(itertools.zip_longest(section.lines, spelled))
+    return section._replace(lines=filter(None, mixed), total=section.total + len(kept))
+
+
+def _aside(scene: Scene, dormant: dict[str, int]) -> str:
+    notes = []
+    if dormant:
+        counts = ", ".join(f"{name} {number}" for name, number in dormant.items())
+        notes.append(f"Dormant (untouched for 21 days): {counts}; see `smriti record list`.")
+    if candidates := scene.records.count_trusted_as("candidate"):
+        waiting = counted(candidates, "candidate awaits", "candidates await")
+        notes.append(f"{waiting} review: `smriti record list --trust candidate`.")
+    return " ".join(notes)

@@ -1,0 +1,112 @@
+"""Everything that a brief is made from."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from smriti.model.claims import Claim
+from smriti.model.records import Record
+from smriti.store.ledger import Ledger
+from smriti.store.records import Records
+
+
+class Attention(NamedTuple):
+    """Something that its reader should look at before working."""
+
+    kind: str
+    message: str
+    ids: tuple[str, ...] = ()
+
+
+class Observation(NamedTuple):
+    """What the ledger cannot know, because it lies in the reader's checkout or on this machine."""
+
+    attention: tuple[Attention, ...] = ()
+    mark: Callable[[Record], str | None] = lambda _record: None
+    """A few words to show beside a record. Asked only of records that may be shown."""
+    claims: Mapping[str, str] = {}
+    """A few words to show beside each claim, by its id."""
+    doubts: Callable[[Record], bool] = lambda _record: False
+    """Whether a record's evidence has changed, though nobody has recorded that yet."""
+
+
+class Scene:
+    def __init__(
+        self,
+        ledger: Ledger,
+        records: Records | None = None,
+        observations: tuple[Observation, ...] = (),
+    ) -> None:
+        self.ledger = ledger
+        self.records = records or ledger.records
+        self.observations = observations
+        self.now = ledger.now
+        self.short = ledger.ids.short
+
+    @property
+    def past(self) -> bool:
+        """In the past there are records and checkpoints, but no claims and no handoffs."""
+        return self.records.view.name != self.records.view.branch
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return [] if self.past else self.ledger.claims.live()
+
+    @cached_property
+    def resolved(self) -> dict[str, Record]:
+        """What an accepted record resolves. It opens again when that record falls into doubt."""
+        found = {}
+        for link in self.ledger.links.of_relation("resolves"):
+            source = self.records.get(link.source)
+            if (
+                source
+                and source.standing
+                and source.trust == "accepted"
+                and not self.doubts(source)
+            ):
+                if (target := self.records.get(link.target)) and target.in_force:
+                    found[target.id] = target
+        return found
+
+    @cached_property
+    def undermined(self) -> dict[str, Record]:
+        """For each record that rests on an unsound one, directly or not, that unsound one."""
+        found: dict[str, Record] = {}
+        for link in self.ledger.links.undermined(self.records.view):
+            cause = self.records.get(link.target)
+            # A replacement may well derive from what it replaced.
+            if cause and self.records.current(cause).id != link.source:
+                waiting = [link.source]
+                while waiting:
+                    if (resting := waiting.pop()) not in found:
+                        found[resting] = cause
+                        waiting += self.ledger.links.resting_on(resting)
+        return found
+
+    def doubts(self, record: Record) -> bool:
+        return any(observation.doubts(record) for observation in self.observations)
+
+    def marks(self, record: Record) -> list[str]:
+        """Whatever should make a reader more or less sure of a record."""
+        marks = ["CONFLICT"] if record.conflict else []
+        if record.trust != "provisional":
+            marks.append(record.trust)
+        if record.status == "active" and (cause := self._cause_for_doubt(record)):
+            marks.append(f"rests on {fault_of(cause) or 'stale'} {self.short(cause.id)}")
+        return marks + [mark for one in self.observations if (mark := one.mark(record))]
+
+    def _cause_for_doubt(self, record: Record) -> Record | None:
+        if cause := self.undermined.get(record.id):
+            return cause
+        blockers = filter(None, map(self.records.keyed, record.blocked_by))
+        if reversed_ := next((r for r in blockers if r.kind != "task" and fault_of(r)), None):
+            return reversed_
+        grounds = self.records.many(self.ledger.links.grounds(record.id))
+        return next(filter(self.doubts, grounds), None)
+
+
+def fault_of(record: Record) -> str:
+    """The word for why a record can no longer be relied on, if there is one."""
+    if record.status in ("superseded", "rejected"):
+        return record.status
+    return record.trust if record.trust in ("disputed", "stale") else ""

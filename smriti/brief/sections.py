@@ -1,0 +1,145 @@
+"""The sections that briefs are made of."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from smriti.brief import lines
+from smriti.brief.attention import attention
+from smriti.brief.engine import Line, Section
+from smriti.brief.scene import Scene
+from smriti.model.kinds import DORMANT_AFTER, KINDS
+from smriti.model.records import Record
+from smriti.model.sessions import AUTOMATIC_HANDOFF_LIFE, Handoff
+
+_TASKS_COMPARED = 400
+"""How far down the queue to look for ready tasks before blocked ones are listed."""
+
+
+class Place(NamedTuple):
+    """Where one kind of record goes in a brief."""
+
+    heading: str
+    floor: int = 0
+    share: int = 1
+    rank: int = 8
+
+
+PLACES = {
+    "origin": Place("Why this project exists", 1, rank=6),
+    "goal": Place("Goals", 1, rank=4),
+    "task": Place("Tasks", 3, 3, rank=2),
+    "decision": Place("Decisions", 4, 4, rank=1),
+    "failure": Place("Failed, do not repeat", 3, 2, rank=1),
+    "question": Place("Open questions", 2, rank=5),
+    "preference": Place("Preferences", 2, rank=5),
+    "assumption": Place("Assumptions", 1, rank=6),
+    "finding": Place("Findings", 1, rank=6),
+    "fact": Place("Facts", 1, rank=6),
+    "procedure": Place("Procedures"),
+    "hypothesis": Place("Hypotheses"),
+    "experiment": Place("Experiments"),
+    "observation": Place("Observations"),
+    "run": Place("Runs"),
+    "artifact": Place("Artifacts"),
+    "entity": Place("Entities"),
+}
+
+
+def of_records(scene: Scene, kind: str, records: Iterable[Record], total: int) -> Section:
+    heading, floor, share, rank = PLACES[kind]
+    spelled = (lines.record_line(scene, record) for record in records)
+    return Section(KINDS[kind].plural, heading, spelled, total, floor, share, rank)
+
+
+def of_kind(scene: Scene, kind: str, elsewhere: Iterable[Record] = ()) -> tuple[Section, int]:
+    """The records of a kind that are in force and not shown elsewhere, and how many are dormant."""
+    skipped = {
+        r.id for r in (*elsewhere, *scene.resolved.values()) if r.kind == kind and r.in_force
+    }
+    fresh, dormant = scene.records.tally(kind, scene.now)
+    records = (
+        (r for r in scene.records.in_force(kind, scene.now) if r.id not in skipped) if fresh else ()
+    )
+    listed = _ready_first(iter(records)) if kind == "task" else records
+    return of_records(scene, kind, listed, max(0, fresh - len(skipped))), dormant
+
+
+def _ready_first(tasks: Iterator[Record]) -> Iterator[Record]:
+    blocked: list[Record] = []
+    for task in tasks:
+        if task.ready:
+            yield task
+            continue
+        blocked.append(task)
+        if len(blocked) == _TASKS_COMPARED:
+            break
+    yield from itertools.chain(blocked, tasks)
+
+
+def of_pinned(scene: Scene, pinned: list[Record]) -> Section:
+    spelled = (lines.record_line(scene, record, with_kind=True) for record in pinned)
+    return Section("pinned", "Pinned", spelled, len(pinned), floor=len(pinned), rank=0)
+
+
+def current_handoffs(scene: Scene) -> tuple[list[Handoff], int]:
+    """Those that still speak, the reader's own mail first, and how many have gone dormant."""
+    found = [] if scene.past else scene.ledger.handoffs.unfinished(scene.records.view)
+    found = [
+        h for h in found if not h.automatic or scene.now - h.created_at < AUTOMATIC_HANDOFF_LIFE
+    ]
+    fresh = [handoff for handoff in found if scene.now - handoff.created_at < DORMANT_AFTER]
+    # However long a project has rested, its last word is where to begin.
+    fresh = fresh or found[:1]
+    reader = scene.ledger.actor.agent
+    fresh.sort(key=lambda h: (h.to != reader, h.automatic, h.to is not None))
+    return fresh, len(found) - len(fresh)
+
+
+def of_handoffs(scene: Scene, handoffs: list[Handoff]) -> Section:
+    spelled = (line for handoff in handoffs for line in lines.handoff_lines(scene, handoff))
+    floor = 1 + min(3, len(handoffs[0].next)) if handoffs else 0
+    return Section("handoffs", "Handoff", spelled, len(handoffs), floor, share=3, rank=0)
+
+
+def of_attention(scene: Scene) -> Section:
+    items = attention(scene)
+    spelled = (lines.attention_line(scene, item) for item in items)
+    return Section("attention", "Needs attention", spelled, len(items), floor=3, share=2, rank=2)
+
+
+def of_claims(scene: Scene) -> Section:
+    reader = scene.ledger.actor
+    claims = sorted(scene.claims, key=lambda claim: (claim.agent, claim.session) != reader)
+    spelled = (lines.claim_line(scene, claim) for claim in claims)
+    return Section("claims", "Claimed", spelled, len(claims), floor=4, share=2, rank=2)
+
+
+def of_direction(scene: Scene) -> Section:
+    """The latest objective and summary, and a line for each other recent agent."""
+    view, checkpoints = scene.records.view, scene.ledger.checkpoints
+    objectives = checkpoints.latest_by_agent(view, "objective")
+    summaries = checkpoints.latest_by_agent(view, "summary")
+    head = checkpoints.head(view)
+    spelled = [
+        *(lines.checkpoint_line(scene, c, "Objective", c.objective) for c in objectives[:1]),
+        *(lines.checkpoint_line(scene, c, "Summary", c.summary) for c in summaries[:1]),
+        *([lines.checkpoint_line(scene, head, "Last checkpoint", head.message)] if head else []),
+    ]
+    others: dict[str, Line] = {}
+    for field, found in (("objective", objectives), ("summary", summaries)):
+        for one in found[1:]:
+            if head and head.created_at - one.created_at < DORMANT_AFTER:
+                line = lines.checkpoint_line(scene, one, f"Other {field}", getattr(one, field))
+                if line.words not in (said.words for said in spelled):
+                    others.setdefault(one.author_agent, line)
+    spelled += others.values()
+    return Section("summaries", "Where things stand", spelled, len(spelled), floor=2, rank=3)
+
+
+def of_done(scene: Scene, most: int = 5) -> Section:
+    done = [
+        t for t in scene.records.recently_done(most) if scene.now - t.updated_at < DORMANT_AFTER
+    ]
+    spelled = (lines.record_line(scene, task._replace(why="")) for task in done)
+    return Section("done", "Recently done", spelled, len(done), floor=1, rank=7)
