@@ -1,0 +1,161 @@
+"""Making, reading, annotating and deleting checkpoints."""
+
+import itertools
+from typing import NamedTuple
+
+from smriti.actions import cautions, records
+from smriti.actions.queueing import queueable
+from smriti.actions.space import Space
+from smriti.actions.when import horizon
+from smriti.actions.writer import Outcome, Writer, revising
+from smriti.model import drafts, limits
+from smriti.model.checkpoints import (
+    Checkpoint,
+    CheckpointDraft,
+    Deletion,
+    Disposition,
+    Horizon,
+    Note,
+)
+from smriti.model.errors import BadInput, Refused, one_of
+from smriti.model.kinds import NOTE_KINDS
+from smriti.model.records import Record
+from smriti.model.text import listed
+from smriti.store.ledger import Ledger
+from smriti.store.records import Filter
+
+
+class Created(NamedTuple):
+    checkpoint: Checkpoint
+    outcomes: tuple[Outcome, ...]
+    dry_run: bool = False
+
+
+class Shown(NamedTuple):
+    checkpoint: Checkpoint
+    changes: tuple[Record, ...]
+    notes: tuple[Note, ...]
+    records: tuple[Record, ...]
+    """What was in force or done at that point."""
+    total: int
+
+
+class Listing(NamedTuple):
+    checkpoints: tuple[Checkpoint, ...]
+    total: int
+
+
+@queueable
+def create(
+    space: Space, draft: CheckpointDraft, since: str | None = None, *, dry_run: bool = False
+) -> Created:
+    """Record what has changed. Whatever the draft leaves out carries forward."""
+    checkpoint = _checked(draft)
+    with revising(space, keep=not dry_run) as writer:
+        ledger = writer.ledger
+        if since:
+            writer.basis = ledger.records_at(horizon(space, ledger, since))
+        writer.checkpoint = ledger.new_id("checkpoint")
+        outcomes = [writer.put(record) for record in draft.records]
+        outcomes += [records.move(writer, reference, "done") for reference in draft.done]
+        outcomes += [records.move(writer, reference, "archived") for reference in draft.retire]
+        created = Created(seal(writer, checkpoint), tuple(outcomes), dry_run)
+    for skipped in (outcome for outcome in outcomes if outcome.verb == "skipped"):
+        space.warn(f"Skipped: {skipped.reason}")
+    cautions.about(space, outcomes)
+    return created
+
+
+def seal(writer: Writer, checkpoint: Checkpoint) -> Checkpoint:
+    """Append a checkpoint on the writer's branch, covering its changes and every loose one."""
+    ledger, branch_id = writer.ledger, writer.records.view.name
+    made = [record.revision for record in writer.written if record.checkpoint]
+    tips = [tip.id for tip in ledger.checkpoints.tips(branch_id)]
+    commit, git_branch = writer.space.git_head()
+    return ledger.append(
+        checkpoint._replace(
+            id=writer.checkpoint or "",
+            parents=tuple(dict.fromkeys([*tips, *checkpoint.parents])),
+            covers=(*ledger.checkpoints.loose(branch_id), *made),
+            branch_id=branch_id,
+            branch=ledger.branches.name(branch_id),
+            commit=commit,
+            git_branch=git_branch,
+        )
+    )
+
+
+def show(space: Space, reference: str, limit: int | None = 50) -> Shown:
+    with space.reading() as ledger:
+        checkpoint = ledger.checkpoints.whole(ledger.checkpoints.find(reference))
+        then = ledger.records_at(
+            Horizon(checkpoint.created_at, checkpoint.id), checkpoint.branch_id
+        )
+        wanted = Filter(status="standing")
+        return Shown(
+            checkpoint,
+            tuple(map(then.named, ledger.checkpoints.changes(checkpoint.id))),
+            tuple(ledger.checkpoints.notes(checkpoint.id)),
+            tuple(then.matching(wanted, limit)),
+            then.count(wanted),
+        )
+
+
+def listing(space: Space, limit: int | None = 20) -> Listing:
+    """Those of the branch that was asked for, or else of every branch."""
+    branch_id = space.branch_id if space.caller.branch else None
+    with space.reading() as ledger:
+        newest = itertools.islice(ledger.checkpoints.newest(branch_id), limit)
+        return Listing(tuple(newest), ledger.checkpoints.count(branch_id))
+
+
+@queueable
+def note(space: Space, reference: str, text: str, kind: str = "note", author: str = "") -> Note:
+    """Annotate a checkpoint, which itself never changes."""
+    text, kind = drafts.required("The note", text), one_of("kind of note", kind, NOTE_KINDS)
+    author = drafts.words("The author", author, limits.NAME_CHARS)
+    with space.writing() as ledger:
+        checkpoint = ledger.checkpoints.find(reference)
+        return ledger.append(Note(checkpoint=checkpoint.id, text=text, kind=kind, author=author))
+
+
+def delete(
+    space: Space, reference: str, *, cascade: bool = False, dry_run: bool = False
+) -> list[Checkpoint]:
+    """Hide a checkpoint and withdraw its changes; with `cascade`, all that follows it too."""
+    with space.writing(keep=not dry_run) as ledger:
+        doomed = _with_descendants(ledger, ledger.checkpoints.find(reference))
+        forks = [
+            b for b in ledger.branches.all() if b.source in doomed and b.disposition == "active"
+        ]
+        blockers = [f"checkpoint {ledger.ids.short(one)}" for one in list(doomed)[1:]]
+        if (blockers := blockers + [f"branch {fork.name}" for fork in forks]) and not cascade:
+            raise Refused(
+                f"Other work rests on this checkpoint: {listed(blockers, 5)}.",
+                "Add --cascade to delete that too.",
+            )
+        ledger.append_all(Deletion(checkpoint=one) for one in reversed(doomed))
+        ledger.append_all(Disposition(branch_id=b.id, disposition="abandoned") for b in forks)
+        return list(doomed.values())
+
+
+def _with_descendants(ledger: Ledger, first: Checkpoint) -> dict[str, Checkpoint]:
+    found, waiting = {first.id: first}, [first]
+    while waiting:
+        fresh = [c for c in ledger.checkpoints.children(waiting.pop().id) if c.id not in found]
+        found |= {child.id: child for child in fresh}
+        waiting += fresh
+    return found
+
+
+def _checked(draft: CheckpointDraft) -> Checkpoint:
+    if not draft.message.strip():
+        raise BadInput("The checkpoint has no title.", "Give it a `message`, or pass -m TITLE.")
+    limits.at_most(limits.CHECKPOINT_ITEMS, "The checkpoint", draft.records)
+    return Checkpoint(
+        message=drafts.required("The title", draft.message),
+        objective=drafts.words("The objective", draft.objective.strip()),
+        summary=drafts.words("The summary", draft.summary.strip(), limits.NOTE_BYTES),
+        source=drafts.words("The note", draft.source, limits.NOTE_BYTES),
+        author_agent=drafts.words("The author", draft.author_agent.strip(), limits.NAME_CHARS),
+    )

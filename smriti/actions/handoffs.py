@@ -1,0 +1,90 @@
+"""Leaving word for whoever comes next."""
+
+from typing import NamedTuple
+
+from smriti.actions.queueing import queueable
+from smriti.actions.space import Space
+from smriti.model import drafts, limits
+from smriti.model.claims import Claim
+from smriti.model.errors import Refused, one_of
+from smriti.model.kinds import OUTCOMES
+from smriti.model.sessions import Handoff
+from smriti.store.ledger import Ledger
+
+
+class Word(NamedTuple):
+    """What an agent says as it stops."""
+
+    summary: str
+    outcome: str = "partial"
+    next: tuple[str, ...] = ()
+    to: str | None = None
+    task: str | None = None
+    """The task that it is about; by default, the one that the session has claimed."""
+    closes: tuple[str, ...] = ()
+    """Other handoffs whose work this one takes up."""
+    files: tuple[str, ...] = ()
+    commits: tuple[str, ...] = ()
+    automatic: bool = False
+
+
+class Left(NamedTuple):
+    handoff: Handoff
+    retired: tuple[Handoff, ...]
+
+
+@queueable
+def leave(space: Space, word: Word) -> Left:
+    """Write a handoff. It replaces the earlier ones for the same work, and no others."""
+    handoff = _checked(word)
+    commit, git_branch = space.git_head()
+    with space.writing() as ledger:
+        claim = next(iter(_by_task_first(ledger.claims.held_by(ledger.actor))), None)
+        task = _open_task(ledger, word.task, claim)
+        handoff = handoff._replace(
+            task=task,
+            claim=claim.id if claim and claim.task == task else None,
+            agent=ledger.actor.agent,
+            session=ledger.actor.session,
+            commit=commit,
+            git_branch=git_branch,
+        )
+        closed = {ledger.ids.find(reference, "handoff").id for reference in word.closes}
+        retired = tuple(
+            old
+            for old in ledger.handoffs.unfinished(ledger.records.view)
+            if old.id in closed or _gives_way(old, handoff)
+        )
+        stored = ledger.append(handoff._replace(replaces=tuple(old.id for old in retired)))
+        return Left(stored, retired)
+
+
+def _gives_way(old: Handoff, new: Handoff) -> bool:
+    if new.automatic:
+        return old.automatic and old.owner == new.owner
+    return old.owner == new.owner or (old.automatic and old.session == new.session)
+
+
+def _by_task_first(claims: list[Claim]) -> list[Claim]:
+    return sorted(claims, key=lambda claim: claim.task is None)
+
+
+def _open_task(ledger: Ledger, reference: str | None, claim: Claim | None) -> str | None:
+    """A finished task owns no handoff, or the next steps in it would vanish at once."""
+    if not reference:
+        task = ledger.records.get(claim.task) if claim and claim.task else None
+    elif (task := ledger.records.find(reference)).kind != "task":
+        raise Refused(f"`{reference}` is a {task.kind}, not a task.", "Leave out --task-id.")
+    return task.id if task and task.status == "active" else None
+
+
+def _checked(word: Word) -> Handoff:
+    return Handoff(
+        summary=drafts.required("The summary", word.summary),
+        outcome=one_of("outcome", word.outcome, OUTCOMES),
+        next=drafts.names("The next steps", word.next),
+        to=drafts.words("`to`", word.to or "", limits.NAME_CHARS) or None,
+        files=drafts.names("The files", word.files[: limits.LIST_ITEMS]),
+        commits=drafts.names("The commits", word.commits[: limits.LIST_ITEMS]),
+        automatic=word.automatic,
+    )

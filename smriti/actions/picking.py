@@ -1,0 +1,96 @@
+"""Choosing an agent's next task, and claiming it in the same step."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+from smriti.actions import claims
+from smriti.actions.space import Space
+from smriti.model.claims import LEASE_HOURS, Claim
+from smriti.model.errors import Contended, one_of
+from smriti.model.globs import overlap
+from smriti.model.kinds import INTENTS
+from smriti.model.records import Record
+from smriti.model.text import counted, folded
+from smriti.store.ledger import Ledger
+
+_COMPARED = 500
+"""How many free tasks, from the top of the queue, are compared for the best fit."""
+
+
+def claim_next(
+    space: Space,
+    intent_type: str | None = None,
+    skills: tuple[str, ...] = (),
+    ttl_hours: float = LEASE_HOURS,
+    worktree: str | None = None,
+) -> Claim:
+    """Claim the ready task that fits the intent and overlaps least with what others are on."""
+    intent = intent_type and one_of("intent", intent_type, INTENTS)
+    claims.require_store(space)
+    with space.writing() as ledger:
+        task = best_task(ledger, intent, skills, ())
+        request = claims.Request(
+            intent_type=task.intent_hint or intent, ttl_hours=ttl_hours, worktree=worktree
+        )
+        return claims.grant(space, ledger, claims.drafted(space, request, task))
+
+
+def best_task(
+    ledger: Ledger, intent: str | None, skills: tuple[str, ...], edited: Iterable[str]
+) -> Record:
+    """`edited` holds the files that other agents are changing now."""
+    live = ledger.claims.live()
+    busy = {*edited, *(path for c in live if c.session != ledger.actor.session for path in c.paths)}
+
+    def misfit(task: Record) -> tuple[int, int]:
+        off_intent = 0 if intent in (None, task.intent_hint) else 1 + bool(task.intent_hint)
+        return off_intent, sum(any(overlap(path, own) for own in task.paths) for path in busy)
+
+    for dormant in (False, True):
+        best: tuple[tuple[int, int], Record] | None = None
+        for task in itertools.islice(_free(ledger, live, skills, dormant), _COMPARED):
+            fit = misfit(task)
+            if best is None or fit < best[0]:
+                best = fit, task
+            if fit == (0, 0):
+                break
+        if best:
+            return best[1]
+    raise _nothing_free(ledger, live)
+
+
+def _free(
+    ledger: Ledger, live: list[Claim], skills: tuple[str, ...], dormant: bool
+) -> Iterator[Record]:
+    held = {folded(claim.task_id) for claim in live if claim.task_id}
+    can = set(map(folded, skills))
+    for task in ledger.records.in_force("task", ledger.now, dormant=dormant):
+        mine = not task.assignee or folded(task.assignee) == folded(ledger.actor.agent)
+        if task.ready and mine and folded(task.handle) not in held:
+            if can.issuperset(map(folded, task.needs)):
+                yield task
+
+
+def _nothing_free(ledger: Ledger, live: list[Claim]) -> Contended:
+    open_tasks = [
+        task
+        for old in (False, True)
+        for task in ledger.records.in_force("task", ledger.now, dormant=old)
+    ]
+    if not open_tasks:
+        return Contended("There is no open task.", "Add one with `smriti record add task TEXT`.")
+    held = {claim.task_id for claim in live}
+    claimed = sum(task.handle in held for task in open_tasks)
+    blocked = sum(not task.ready and task.handle not in held for task in open_tasks)
+    reasons = {
+        "claimed": claimed,
+        "blocked": blocked,
+        "for another agent or a skill that --can does not name": len(open_tasks)
+        - claimed
+        - blocked,
+    }
+    why = ", ".join(f"{number} {reason}" for reason, number in reasons.items() if number)
+    return Contended(
+        f"No task is free. Of {counted(len(open_tasks), 'open task')}: {why}.",
+        "`smriti state` shows who is on what.",
+    )

@@ -1,0 +1,70 @@
+"""What any activity brings about: claims stay alive, and corrections reach whoever was told."""
+
+import contextlib
+
+from smriti.actions.space import Space
+from smriti.model.claims import Claim, Renewal
+from smriti.model.records import Record
+from smriti.model.text import one_line
+from smriti.store.database import Busy
+from smriti.store.ledger import Ledger
+
+
+def check_in(space: Space) -> list[str]:
+    """Call after an action, before replying. Returns all that the caller should be warned of."""
+    space.traces.active(space.actor, space.now())
+    if space.actor.identified and not space.obstacle:
+        _keep_claims(space)
+    _correct(space)
+    if space.seen:
+        space.traces.show(space.actor.session, space.branch_id, space.seen, space.now())
+    warnings = list(space.warnings)
+    space.warnings.clear()
+    space.seen.clear()
+    return warnings
+
+
+def _keep_claims(space: Space) -> None:
+    with space.reading() as ledger:
+        if not _due(ledger):
+            return
+    # A read must not wait for a writer. Half of the lease is left, so a later call can renew it.
+    with contextlib.suppress(Busy), space.database.impatient(), space.writing() as ledger:
+        for claim in _due(ledger):
+            ledger.append(Renewal(claim=claim.id, expires_at=ledger.now + claim.lease))
+
+
+def _due(ledger: Ledger) -> list[Claim]:
+    return [claim for claim in ledger.claims.held_by(ledger.actor) if claim.half_spent(ledger.now)]
+
+
+def _correct(space: Space) -> None:
+    session = space.actor.session
+    for branch_id, shown in space.traces.shown(session).items():
+        with space.reading() as ledger:
+            records = ledger.records_on(branch_id)
+            changed = [(old, records.current(old)) for old in records.no_longer_sound(shown)]
+            if not changed:
+                continue
+            untold = space.traces.unshow(session, branch_id, [old.id for old, _ in changed])
+            for old, new in changed:
+                if old.id in untold and _is_news(old, new, session):
+                    space.warn(_correction(ledger, old, new))
+            standing = [new.id for _, new in changed if new.standing and new.trust != "disputed"]
+            space.traces.show(session, branch_id, standing, ledger.now)
+
+
+def _is_news(old: Record, new: Record, session: str) -> bool:
+    restated = new.id != old.id and new.in_force and new.fingerprint == old.fingerprint
+    return new.session != session and not restated
+
+
+def _correction(ledger: Ledger, old: Record, new: Record) -> str:
+    said = f'Correction: {old.kind} [{ledger.ids.short(old.id)}] "{one_line(old.text, 120)}"'
+    if new.id == old.id:
+        fate = "rejected" if new.status == "rejected" else "disputed"
+        reason = f": {one_line(new.comment, 160)}" if new.comment else "."
+        return f"{said} was {fate} by {one_line(new.updated_by)}{reason}"
+    since = "" if new.standing else f", since {new.status}"
+    replacement = f'[{ledger.ids.short(new.id)}] "{one_line(new.text, 200)}"{since}'
+    return f"{said} was superseded by {replacement} ({one_line(new.agent)})."

@@ -1,0 +1,233 @@
+"""The rules for changing records. Every action that writes one does so through a Writer."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from smriti.actions import blockers
+from smriti.actions.space import Space
+from smriti.model import drafts
+from smriti.model.errors import BadInput
+from smriti.model.records import Draft, Record, statement_print
+from smriti.model.text import folded, one_line, task_slug
+from smriti.model.times import EPOCH
+from smriti.store.ledger import Ledger
+from smriti.store.records import Records
+
+_WORDS = ("text", "why", "body", "steps")
+
+
+class Outcome(NamedTuple):
+    """What came of one draft."""
+
+    verb: str
+    """One of: added, updated, unchanged, skipped."""
+    record: Record
+    """What was written, or else what was in the way."""
+    replaced: tuple[Record, ...] = ()
+    reason: str = ""
+
+
+@contextlib.contextmanager
+def revising(space: Space, *, keep: bool = True) -> Iterator["Writer"]:
+    """One transaction of changes to records."""
+    with space.writing(keep=keep) as ledger:
+        writer = Writer(space, ledger)
+        yield writer
+        written = writer.records.many(dict.fromkeys(record.id for record in writer.written))
+        blockers.refuse_cycles(writer.records, written)
+        for record in written:
+            _warn_of_loose_ends(space, writer.records, record)
+        if keep:
+            space.show(written)
+
+
+class Writer:
+    def __init__(self, space: Space, ledger: Ledger) -> None:
+        self.space = space
+        self.ledger = ledger
+        self.records = ledger.records
+        """The branch that is written to."""
+        self.basis: Records | None = None
+        """What the writer had seen, where that is older than the branch."""
+        self.checkpoint: str | None = None
+        self.written: list[Record] = []
+        self._git = space.git_head()
+
+    def put(self, draft: Draft) -> Outcome:
+        """Add what a draft says, or find that it is already said, or that it was reversed."""
+        draft = self.prepared(draft)
+        if not draft.kind or (draft.text is None and not draft.key):
+            raise BadInput("A record needs a kind and a text.", "Give both.")
+        named = [self.find(reference) for reference in draft.supersedes]
+        holders = self._holders(draft.key)
+        if draft.trust != "candidate" and (task := _updatable(draft, holders, named)):
+            return self._update(task, draft, named)
+        if draft.text is None:
+            raise BadInput(f"No task has the slug `{draft.key}` yet.", "Give it a `text`.")
+        same = self._saying(draft)
+        if draft.trust == "candidate":
+            return Outcome("unchanged", same[0]) if same else self._add(draft, [])
+        if standing := next((r for r in same if r.standing or _is_candidate(r)), None):
+            return self._restate(standing, draft, [*named, *holders])
+        reversed_ = [r for r in same if r.status in ("superseded", "rejected")]
+        if reversed_ and not named:
+            return Outcome("skipped", reversed_[0], reason=self._why_skipped(reversed_[0]))
+        # Naming one's own past self means: bring it back, in place of whatever replaced it.
+        heirs = [self.records.current(r) for r in named if r.id in {old.id for old in reversed_}]
+        return self._add(draft, [*heirs, *named, *holders])
+
+    def revise(
+        self, record: Record, change: str, *, also: Iterable[Record] = (), **fields: Any
+    ) -> Record:
+        """Write the next revision of a record. It replaces `also`, too."""
+        new = record._replace(**{"change": change, "comment": "", **fields})
+        if any(getattr(new, name) != getattr(record, name) for name in _WORDS):
+            trust = "provisional" if new.trust == "accepted" else new.trust
+            new = new._replace(agent=self.ledger.actor.agent, trust=trust)
+        return self._write(new._replace(revision=self.ledger.new_id(record.id)), [record, *also])
+
+    def find(self, reference: str) -> Record:
+        seen = self.basis and self.basis.lookup(reference)
+        mine = seen and any(record.id == seen.id for record in self.written)
+        return seen if seen and not mine else self.records.find(reference)
+
+    def prepared(self, draft: Draft) -> Draft:
+        draft = drafts.checked(draft)
+        if draft.paths:
+            draft = draft._replace(paths=tuple(map(self.space.relative, draft.paths)))
+        if draft.blocked_by:
+            handles = (blockers.handle(self.records, one) for one in draft.blocked_by)
+            draft = draft._replace(blocked_by=tuple(dict.fromkeys(handles)))
+        return draft
+
+    def _holders(self, key: str | None) -> list[Record]:
+        """Those that the writer knew of. Any other stays live, and so shows as a conflict."""
+        if not key:
+            return []
+        now = self.records.holders(key)
+        if self.basis:
+            mine = [r for r in now if r.checkpoint == self.checkpoint]
+            return mine or self.basis.holders(key)
+        return [r for r in now if not self.space.replay or r.updated_at <= self.ledger.now]
+
+    def _saying(self, draft: Draft) -> list[Record]:
+        """The records that say the same. Under two different keys, one text is two statements."""
+        same = self.records.saying(statement_print(draft.kind, draft.text or "", draft.body or ""))
+        return [r for r in same if not (draft.key and r.key) or folded(draft.key) == folded(r.key)]
+
+    def _restate(self, record: Record, draft: Draft, others: list[Record]) -> Outcome:
+        if record.conflict and not draft.supersedes:
+            return Outcome("unchanged", record)  # Saying it again must not settle the conflict.
+        others = [other for other in others if other.fingerprint != record.fingerprint]
+        if _is_candidate(record):
+            holders = self._holders(record.key)
+            return self._update(record, draft._replace(trust="provisional"), [*others, *holders])
+        if record.kind == "task" or others or (draft.key and not record.key):
+            return self._update(record, draft._replace(text=None), others)
+        if draft.status not in (None, record.status):
+            return self._update(record, Draft(status=draft.status), [])
+        dropped = [name for name, v in said(draft).items() if v and v != getattr(record, name)]
+        if dropped := [name for name in dropped if name not in ("text", "key", "trust")]:
+            self.space.warn(
+                f"[{self.ledger.ids.short(record.id)}] already says this, so its "
+                f"{' and '.join(dropped)} stayed as before. `smriti record edit` changes a record."
+            )
+        return Outcome("unchanged", record)
+
+    def _update(self, record: Record, draft: Draft, others: list[Record]) -> Outcome:
+        fields = said(draft)
+        for name in ("text", "key"):
+            if folded(fields.get(name, "")) == folded(getattr(record, name) or ""):
+                fields.pop(name, None)
+        others = [other for other in others if other.id != record.id]
+        if record._replace(**fields).content == record.content and not others:
+            return Outcome("unchanged", record)
+        moved = fields.get("status", record.status) != record.status
+        change = {"done": "finished", "active": "revived"}.get(fields.get("status", ""), "retired")
+        new = self.revise(record, change if moved else "edited", also=others, **fields)
+        return Outcome("updated", new, tuple(others))
+
+    def _add(self, draft: Draft, replaced: list[Record]) -> Outcome:
+        replaced = list({record.revision: record for record in replaced}.values())
+        record = Record(self.ledger.new_id(f"{draft.kind} {draft.text}"), draft.kind)
+        record = record._replace(**said(draft))
+        # When one write splits a record in two, only the first part continues it.
+        taken = {old for new in self.written for old in new.replaces}
+        if before := next((r for r in replaced if r.revision not in taken), None):
+            key = record.key or (before.key if before.kind == record.kind else None)
+            record = record._replace(key=key, lineage=before.lineage or before.id)
+            if before.status not in ("superseded", "active") and not draft.key:
+                replaced += self._holders(key)
+        if record.kind == "task" and not record.key:
+            record = record._replace(key=task_slug(record.text, record.id[:4]))
+        new = self._write(record._replace(revision=record.id), replaced)
+        return Outcome("added", new, tuple(replaced))
+
+    def _write(self, record: Record, replaced: list[Record]) -> Record:
+        heads = [
+            head
+            for old in replaced
+            for head in (old, *(self.basis or self.records).with_twins(old))
+        ]
+        stored = self.ledger.append(
+            record._replace(
+                replaces=tuple(sorted({head.revision for head in heads})),
+                branch_id=self.records.view.name,
+                checkpoint=self.checkpoint,
+                commit=self._git.commit,
+                git_branch=self._git.branch,
+                updated_by="",
+                updated_at=EPOCH,
+                session="",
+            )
+        )
+        self.written.append(stored)
+        sides = self.records.sides(stored.id)
+        return next((side for side in sides if side.revision == stored.revision), stored)
+
+    def _why_skipped(self, old: Record) -> str:
+        short, now = self.ledger.ids.short, self.records.current(old)
+        if now.id == old.id:
+            fate = "was rejected" + (f" ({one_line(old.comment, 120)})" if old.comment else "")
+        else:
+            fate = f'was superseded by [{short(now.id)}] "{one_line(now.text, 120)}"'
+        return (
+            f'"{one_line(old.text, 120)}" [{short(old.id)}] {fate}. To bring it back on purpose, '
+            f"write it again with `--supersedes {short(now.id)}` (in JSON, `supersedes`)."
+        )
+
+
+def said(draft: Draft) -> dict[str, Any]:
+    """The fields of a record that a draft gives."""
+    fields = {name: value for name, value in draft._asdict().items() if value is not None}
+    del fields["kind"], fields["supersedes"]
+    for name in ("assignee", "intent_hint"):
+        if fields.get(name) == "":
+            fields[name] = None
+    return fields
+
+
+def _is_candidate(record: Record) -> bool:
+    return record.status == "active" and record.trust == "candidate"
+
+
+def _updatable(draft: Draft, holders: list[Record], named: list[Record]) -> Record | None:
+    """Writing a task's slug again updates that task."""
+    replaced = {record.id for record in named}
+    tasks = (r for r in holders if r.kind == draft.kind == "task" and r.id not in replaced)
+    return next(tasks, None)
+
+
+def _warn_of_loose_ends(space: Space, records: Records, record: Record) -> None:
+    if record.conflict:
+        space.warn(
+            f"[{space.short(record.id)}] conflicts with a change that you had not seen. Both stand "
+            "until someone resolves it: see `smriti conflicts`."
+        )
+    for label in record.waits_for:
+        if not records.lookup(label):
+            space.warn(
+                f"`{record.handle}` waits for `{one_line(label, 80)}`, which is no record yet. It "
+                "stays blocked until a task with that slug is done, or its blockers are edited."
+            )
