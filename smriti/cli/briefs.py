@@ -1,0 +1,64 @@
+"""`state` and `frontier`."""
+
+import click
+
+from smriti.actions import state as briefs
+from smriti.actions.space import Space
+from smriti.brief.presets import COMPACT_BUDGET, DEFAULT_BUDGET
+from smriti.cli.frame import WithSpace, space_argument, wants_json
+from smriti.render import briefs as render
+from smriti.render.reply import Reply
+
+tokens_option = click.option(
+    "--tokens", type=int, metavar="N", help=f"The budget. Default: {DEFAULT_BUDGET}."
+)
+
+
+@click.command(cls=WithSpace)
+@space_argument
+@tokens_option
+@click.option("--compact", is_flag=True, help=f"A budget of {COMPACT_BUDGET} tokens.")
+@click.option("--since", metavar="WHEN", help="Also say what has changed since then.")
+@click.option("--as-of", metavar="WHEN", help="The records as they stood then.")
+@click.option("--main-only", is_flag=True, help="Leave out the other branches.")
+@click.option("--stats", is_flag=True, help="Report the brief's size on standard error.")
+@click.option(
+    "--preview",
+    "--full-artifacts",
+    is_flag=True,
+    expose_value=False,
+    help="Accepted for older scripts. A brief names artifacts; `smriti show` gives them whole.",
+)
+def state(
+    space: Space,
+    tokens: int | None,
+    compact: bool,
+    since: str | None,
+    as_of: str | None,
+    main_only: bool,
+    stats: bool,
+) -> Reply:
+    """Read the brief: what to do next, and what not to redo.
+
+    WHEN is a checkpoint id, an ISO date or time, 90m, 3d, today, yesterday or last-session.
+
+    \b
+      smriti state --compact
+      smriti state --since last-session
+    """
+    budget = tokens if tokens is not None else COMPACT_BUDGET if compact else DEFAULT_BUDGET
+    found = briefs.state(space, budget, since=since, as_of=as_of, main_only=main_only)
+    if stats:
+        shown, omitted = len(found.brief.items), sum(found.brief.omitted.values())
+        space.warn(
+            f"{found.brief.tokens} of {budget} tokens; {shown} items shown, {omitted} left out."
+        )
+    return render.state(space, found, with_data=wants_json())
+
+
+@click.command(cls=WithSpace)
+@space_argument
+@tokens_option
+def frontier(space: Space, tokens: int | None) -> Reply:
+    """Read what is unsettled: open goals and questions, and what is in doubt."""
+    return render.state(space, briefs.frontier(space, DEFAULT_BUDGET if tokens is None else tokens))

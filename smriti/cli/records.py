@@ -1,0 +1,163 @@
+"""`record`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from smriti.actions import records
+from smriti.actions.space import Space
+from smriti.cli import frame
+from smriti.cli.frame import F, Group, long_text
+from smriti.cli.output import confirm
+from smriti.model.codec import encode
+from smriti.model.kinds import INTENTS
+from smriti.model.records import Draft
+from smriti.model.text import counted, one_line
+from smriti.model.times import deadline
+from smriti.render import records as render
+from smriti.render.reply import Reply
+from smriti.store.records import Filter
+from smriti.system import files
+
+_FIELDS: tuple[Callable[[Any], Any], ...] = (
+    click.option(
+        "--key", help="A name for what it settles. A later record with this key replaces it."
+    ),
+    click.option("--why", help="The reason."),
+    click.option("--body", help="Longer detail; - reads standard input."),
+    click.option("--body-file", metavar="FILE", help="Read the detail from a file."),
+    click.option(
+        "--path", "paths", multiple=True, metavar="PATH", help="A file or folder that it bears on."
+    ),
+    click.option("--tag", "tags", multiple=True, metavar="TAG", help="A label to filter by."),
+    click.option("--priority", type=int, metavar="0-100", help="Higher comes first. Default: 50."),
+    click.option(
+        "--pin/--unpin", "pinned", default=None, help="A pinned record is in every brief."
+    ),
+    click.option(
+        "--expires", metavar="WHEN", help="Leave briefs after a date, or a span like 30d."
+    ),
+    click.option("--step", "steps", multiple=True, metavar="TEXT", help="A step of a procedure."),
+    click.option(
+        "--intent", "intent_hint", metavar="NAME", help=f"For a task: {', '.join(INTENTS)}."
+    ),
+    click.option("--blocked-by", multiple=True, metavar="ID", help="What a task waits for."),
+    click.option("--for", "assignee", metavar="AGENT", help="Offer a task only to this agent."),
+    click.option("--needs", multiple=True, metavar="SKILL", help="A skill that a task needs."),
+)
+
+
+def _fields(function: F) -> F:
+    for option in reversed(_FIELDS):
+        option(function)
+    return function
+
+
+def _draft(space: Space, body_file: str | None, expires: str | None, **given: Any) -> Draft:
+    said = {name: value for name, value in given.items() if value is not None and value != ()}
+    said |= {name: long_text(said[name]) for name in ("text", "why", "body") if name in said}
+    if body_file:
+        said["body"] = files.read_text(body_file)
+    return Draft(**said, expires_at=deadline(expires, space.now()) if expires else None)
+
+
+@click.group(cls=Group)
+def record() -> None:
+    """Add, change and list decisions, tasks, failures and other records."""
+
+
+@record.command()
+@click.argument("kind")
+@click.argument("text")
+@_fields
+@click.option("--supersedes", multiple=True, metavar="ID", help="The record that it replaces.")
+@click.option("--candidate", is_flag=True, help="Keep it out of briefs until it is reviewed.")
+@click.option("--global", "everywhere", is_flag=True, help="True of you in every project.")
+def add(space: Space, everywhere: bool, candidate: bool, **given: Any) -> Reply:
+    """Record one statement.
+
+    KIND is one of: origin, goal, task, question, decision, assumption, fact, preference,
+    procedure, hypothesis, experiment, run, observation, finding, failure, artifact, entity.
+
+    \b
+      smriti record add decision "Use Redis" --key cache --why "Shared by all workers"
+      smriti record add decision "Use memcached" --key cache    # reverses it
+      smriti record add failure "Polling every 100 ms" --why "Drops frames"
+      smriti record add task "Write the runbook" --key runbook --intent docs
+    """
+    draft = _draft(space, **given, trust="candidate" if candidate else None)
+    target = records.everywhere(space) if everywhere else space
+    return render.written(target, records.add(target, draft))
+
+
+@record.command("list")
+@click.option("--kind", help="Only this kind.")
+@click.option(
+    "--status",
+    default="active",
+    help="active (the default), done, superseded, rejected, archived or any.",
+)
+@click.option("--trust", help="candidate, provisional, accepted, disputed or stale.")
+@click.option("--tag", help="Only records with this tag.")
+@click.option("--global", "everywhere", is_flag=True, help="Those that hold in every project.")
+@frame.bounded(50)
+def list_(space: Space, limit: int | None, everywhere: bool, **wanted: Any) -> Reply:
+    """List records."""
+    target = records.everywhere(space) if everywhere else space
+    return render.listing(target, records.listing(target, Filter(**wanted), limit))
+
+
+@record.command()
+@frame.reference
+@click.option("--text", help="The new wording; - reads standard input.")
+@_fields
+@click.option("--from", "revision", metavar="REVISION", help="Only if this is still the latest.")
+def edit(space: Space, reference: str, revision: str | None, **given: Any) -> Reply:
+    """Correct a record in place.
+
+    A list that you give replaces the old one, and an empty value clears it. To change your mind,
+    add a record that supersedes this one instead.
+
+    \b
+      smriti record edit runbook --priority 80 --blocked-by ""
+    """
+    return render.written(space, records.edit(space, reference, _draft(space, **given), revision))
+
+
+@record.command()
+@frame.reference
+def done(space: Space, reference: str) -> Reply:
+    """Finish a task, a question or a goal."""
+    return render.written(space, records.finish(space, reference))
+
+
+@record.command()
+@frame.reference
+@click.option("--rejected", is_flag=True, help="It was wrong: restating it will be refused.")
+@click.option("--why", default="", help="The reason.")
+def retire(space: Space, reference: str, rejected: bool, why: str) -> Reply:
+    """Take a record out of force. It stays in history."""
+    return render.written(space, records.retire(space, reference, rejected, long_text(why)))
+
+
+@record.command()
+@frame.reference
+def revive(space: Space, reference: str) -> Reply:
+    """Put a record back in force, in place of whatever replaced it."""
+    return render.written(space, records.revive(space, reference))
+
+
+@record.command()
+@frame.reference
+@frame.assume_yes
+def purge(space: Space, reference: str, yes: bool) -> Reply:
+    """Erase a record's words for good, with their copies in notes, handoffs and turns."""
+    from smriti.actions import purging
+
+    doomed = purging.target(space, reference)
+    confirm(f'Erase "{one_line(doomed.text, 60)}" for good?', yes=yes)
+    gone = purging.purge(space, doomed.id)
+    copies = f", and its words masked in {counted(gone.copies, 'other place')}" * bool(gone.copies)
+    counts = f"{counted(gone.revisions, 'revision')} blanked{copies}"
+    return Reply(f"Purged [{space.short(gone.id)}]: {counts}.", encode(gone) | {"purged": True})

@@ -1,0 +1,76 @@
+"""`attach` and `space`."""
+
+import click
+
+from smriti.actions import spaces
+from smriti.actions.opening import open_space
+from smriti.actions.space import Caller, Space
+from smriti.cli import frame
+from smriti.cli.frame import Group, WithCaller
+from smriti.cli.output import confirm
+from smriti.model.errors import Misuse
+from smriti.model.text import counted
+from smriti.render import spaces as render
+from smriti.render.reply import Reply
+
+description = click.option("--description", default="", help="What the project is, in a line.")
+
+
+@click.command(cls=WithCaller)
+@frame.space_argument
+@description
+def attach(caller: Caller, description: str) -> Reply:
+    """Bind this project to a space, or say which one it is bound to."""
+    return render.attached(
+        spaces.attach(caller, description) if caller.space else spaces.binding(caller)
+    )
+
+
+@click.group(cls=Group)
+def space() -> None:
+    """List, create and delete spaces. A space is one project."""
+
+
+@space.command("list", cls=WithCaller)
+@frame.bounded(100)
+def list_(caller: Caller, limit: int | None) -> Reply:
+    """List the spaces on this machine."""
+    return render.listing(spaces.listing(caller), limit)
+
+
+@space.command(cls=WithCaller)
+@click.argument("name")
+@description
+@click.option("--project-root", default=".", metavar="FOLDER", help="Default: the current folder.")
+@click.option("--no-project-root", is_flag=True, help="Tie it to no folder.")
+def create(
+    caller: Caller, name: str, description: str, project_root: str, no_project_root: bool
+) -> Reply:
+    """Create a space without attaching anything to it."""
+    root = None if no_project_root else project_root
+    return render.one("Created", spaces.create(caller, name, description, root))
+
+
+@space.command("set-project-root", cls=WithCaller)
+@click.argument("words", nargs=-1, metavar="[SPACE] [FOLDER]")
+@click.option("--here", is_flag=True, help="Use the current folder.")
+def set_project_root(caller: Caller, words: tuple[str, ...], here: bool) -> Reply:
+    """Say which folder holds a space's project."""
+    given = [*words, *["."] * here]
+    if len(given) not in (1, 2):
+        raise Misuse(
+            "Give one folder, or --here.", "For example: space set-project-root SPACE --here"
+        )
+    with open_space(caller._replace(space=given[0]) if given[1:] else caller) as opened:
+        return render.one("Updated", spaces.set_project_root(opened, given[-1]))
+
+
+@space.command()
+@click.argument("space_argument", metavar="SPACE")
+@click.option("--force", is_flag=True, help="Even if it holds work, or is attached here.")
+@frame.assume_yes
+def delete(space: Space, force: bool, yes: bool) -> Reply:
+    """Erase a space from this machine. Teammates keep their copies."""
+    doomed = spaces.delete(space, force=force, dry_run=True)
+    confirm(f"Erase `{space.name}` and its {counted(doomed.events, 'event')} for good?", yes=yes)
+    return render.deleted(spaces.delete(space, force=force))

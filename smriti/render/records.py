@@ -1,0 +1,65 @@
+"""Records as text and JSON."""
+
+from collections.abc import Iterable
+
+from smriti.actions.records import Listing
+from smriti.actions.space import Space
+from smriti.actions.writer import Outcome
+from smriti.brief.lines import details_of
+from smriti.model.codec import Json, encode
+from smriti.model.records import Record
+from smriti.model.text import one_line
+from smriti.render.reply import Reply, joined, left_out
+
+_INTERNAL = ("lineage", "branch_id")
+_OF_TASKS = ("intent_hint", "blocked_by", "assignee", "needs", "waits_for")
+
+
+def record_json(record: Record) -> dict[str, Json]:
+    data: dict[str, Json] = encode(record)
+    for name in _INTERNAL if record.kind == "task" else _INTERNAL + _OF_TASKS:
+        del data[name]
+    return data | ({"ready": record.ready} if record.kind == "task" else {})
+
+
+def records_json(records: Iterable[Record]) -> list[Json]:
+    return [record_json(record) for record in records]
+
+
+def record_line(space: Space, record: Record, width: int = 240) -> str:
+    """A record in one line, without a bullet."""
+    details = [
+        *details_of(record),
+        record.status if record.status != "active" else "",
+        record.trust if record.trust != "provisional" else "",
+        "pinned" if record.pinned else "",
+        "CONFLICT" if record.conflict else "",
+    ]
+    said = one_line("; ".join(filter(None, details)))
+    words = one_line(record.text + (f" — {record.why}" if record.why else ""), width)
+    return f"{one_line(record.kind)}: {words}{said and f' ({said})'} [{space.short(record.id)}]"
+
+
+def bullets(space: Space, records: Iterable[Record]) -> list[str]:
+    return [f"- {record_line(space, record)}" for record in records]
+
+
+def outcome_lines(space: Space, outcome: Outcome, lead: str = "") -> list[str]:
+    verbs = {"updated": outcome.record.change, "unchanged": "already recorded"}
+    verb = verbs.get(outcome.verb, outcome.verb).capitalize()
+    return [
+        f"{lead}{verb} {record_line(space, outcome.record)}",
+        *(f'  Replaces "{one_line(r.text, 120)}" [{space.short(r.id)}]' for r in outcome.replaced),
+    ]
+
+
+def written(space: Space, outcome: Outcome) -> Reply:
+    extra = {"outcome": outcome.verb, "superseded": [record.id for record in outcome.replaced]}
+    return Reply(joined(outcome_lines(space, outcome)), record_json(outcome.record) | extra)
+
+
+def listing(space: Space, found: Listing) -> Reply:
+    shown = len(found.records)
+    text = joined(bullets(space, found.records), left_out(shown, found.total))
+    data = {"records": records_json(found.records), "omitted": found.total - shown}
+    return Reply(text or "No records match. `--status any` includes those not in force.", data)

@@ -1,0 +1,50 @@
+"""A result, ready for any surface."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from smriti.actions.space import Space
+from smriti.model.codec import Json
+from smriti.model.text import one_line, printable
+
+_ESCAPED = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+
+
+class Reply(NamedTuple):
+    text: str
+    """Compact Markdown."""
+    data: dict[str, Json]
+    exit_code: int = 0
+    warnings: tuple[str, ...] = ()
+
+    def as_json(self) -> str:
+        data = self.data | {"warnings": [*self.data.get("warnings", ()), *self.warnings]}
+        return json.dumps(data, indent=2, ensure_ascii=False).translate(_ESCAPED)
+
+
+def delivered(space: Space, reply: Reply) -> Reply:
+    """The reply to an action, with all else that its caller should hear. Call it once, last."""
+    from smriti.actions.presence import check_in
+
+    warnings = tuple(one_line(warning) for warning in (*reply.warnings, *check_in(space)))
+    reply = reply._replace(text=printable(reply.text), warnings=warnings)
+    if not space.queued:
+        return reply
+    note = "Queued: the store is read-only here. The next process that can write will store this."
+    return reply._replace(text=f"{reply.text}\n{note}", data=reply.data | {"queued": True})
+
+
+def joined(*parts: str | Iterable[str] | None) -> str:
+    """Lines, and lists of lines, as one text. Empty parts are dropped."""
+    lists = ([part] if isinstance(part, str) else part for part in parts if part)
+    return "\n".join(line for lines in lists for line in lines if line)
+
+
+def section(heading: str, lines: Iterable[str] | str) -> str:
+    body = joined(lines)
+    return f"\n## {heading}\n{body}" if body else ""
+
+
+def left_out(shown: int, total: int) -> str:
+    return f"{total - shown:,} more left out; add --all to see them." if total > shown else ""

@@ -1,0 +1,19 @@
+"""Every module in `fixtures/` is a plugin."""
+
+from pathlib import Path
+
+from hypothesis import HealthCheck, settings
+
+pytest_plugins = [
+    f"tests.fixtures.{path.stem}"
+    for path in sorted(Path(__file__).parent.glob("fixtures/[a-z]*.py"))
+]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
