@@ -40,7 +40,8 @@ def parse(data: object, configured: str | None, env: Mapping[str, str]) -> Paylo
         conversation=_text(fields, "conversation_id", "session_id", "sessionId") or None,
         folder=folder,
         source=_text(fields, "source"),
-        prompt=_text(fields, "prompt"),
+        # Gemini puts what the last hook said in front of the user's words.
+        prompt=_text(fields, "prompt").rpartition("</hook_context>")[2].strip(),
         files=tuple(dict.fromkeys(os.path.join(folder or "", p) for p in _edited(fields))),
         last_message=_text(fields, "last_assistant_message", "prompt_response"),
         transcript=_text(fields, "transcript_path") or None,

@@ -153,7 +153,7 @@ _ALL = (
                 "post-tool": Hook(
                     "AfterTool", True, "^(run_shell_command|write_file|replace)$", 10_000
                 ),
-                "pre-compact": Hook("PreCompress", timeout=10_000),
+                # Not PreCompress: it fires before every call to the model, compaction or no.
                 "stop": Hook("AfterAgent", timeout=10_000),
                 "session-end": Hook("SessionEnd", timeout=10_000),
             },

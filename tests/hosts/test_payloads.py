@@ -66,3 +66,8 @@ def test_the_last_message_is_read_from_the_end_of_a_transcript(tmp_path, entry):
     lines = ["x" * 600_000, *map(json.dumps, [entry, *later]), '{"cut']
     (tmp_path / "t.jsonl").write_text("\n".join(lines))
     assert transcripts.last_message(str(tmp_path / "t.jsonl")) == "Half done."
+
+
+def test_our_own_brief_is_not_taken_for_the_users_prompt():
+    data = {"prompt": "<hook_context># Brief</hook_context>\n\nAdd retries"}
+    assert payloads.parse(data, "gemini", {}).prompt == "Add retries"
