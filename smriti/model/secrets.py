@@ -28,6 +28,10 @@ _NOT_VALUES = _words(
     " done ok missing invalid expired rotated unchanged same unknown hashed bcrypt argon2 argon2id"
     " scrypt pbkdf2 sha256 base64 oauth2 bearer basic include omit same-origin read write"
 )
+_PROSE = _words(
+    "flag option argument is was and or to for in on with from as if when the"
+    " token tokens auth authentication header headers scheme jwt"
+)
 
 
 def redact(text: str) -> str:
@@ -78,7 +82,7 @@ def _is_mixed(value: str) -> bool:
 def _is_random(value: str) -> bool:
     """Whether it has a stretch that no slug, path or sentence would."""
     runs = _compiled("[A-Za-z0-9+]{10,}").findall(value[:400])
-    return any(len(run) >= 20 or _is_mixed(run) for run in runs) and _is_filled(value)
+    return any(len(run) >= 24 or _is_mixed(run) for run in runs) and _is_filled(value)
 
 
 def _is_key(value: str) -> bool:
@@ -174,21 +178,15 @@ def _shaped(text: str) -> Iterator[tuple[int, int]]:
                     break
 
 
-# How a name that may hold a secret ends: a substring to look for, and what may follow it.
-_NAMES = {
-    "pass": "(?:word|wd|phrase)?",
-    "pwd": "",
-    "secret": "",
-    "token": "",
-    "key": "",
-    "auth": "(?:orization)?",
-    "credential": "s?",
-}
-_ASSIGNS = (
+_STEMS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_ASSIGNS = (  # What follows a stem, in lower case, where a value is given to it.
+    r"((?:word|wd|phrase|orization|(?<=l)s)?)"
     r"(?:[_-]?\d{1,2}|_(?:prod|production|staging|dev|test|live|base|value))?"
     r"""(?P<sign>(?:\\?["'`]\]?|\*\*)?[ \t]{0,40}"""
     r"(?:=>|:=|=(?!=)|:(?![:/])(?:\*\*(?= ))?)[ \t]{0,40}| (?:is |was )?)"
-    r"(?P<scheme>(?:\\?[\"'])?(?:bearer|basic|token|digest|apikey|bot) )?"
+    r"""(?:[fbr](?=["']))?"""
+    r"""(?P<scheme>(?:\\?["'])?(?:bearer|basic|token|digest|apikey|bot) )?"""
 )
 _SURE_ENDINGS = (
     *("password", "passwd", "passphrase", "pwd", "secret", "authorization", "dbpass"),
@@ -200,22 +198,33 @@ _SURE_ENDINGS = (
 
 def _named(text: str) -> Iterator[tuple[int, int]]:
     low = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
-    if not ("=" in low or ":" in low or "--" in low or " is " in low or " was " in low):
-        return
-    for stem, ending in _NAMES.items():
-        position = low.find(stem)
-        while position >= 0 and (
-            found := _compiled(f"({stem}{ending}){_ASSIGNS}").search(low, position)
-        ):
-            position = found.end()
-            if found["sign"] == " " and "--" not in low[max(0, found.start() - 30) : position]:
+    for stem in _STEMS:
+        position = 0
+        while (at := low.find(stem, position)) >= 0:
+            position = at + len(stem)
+            if not (
+                found := _may_assign(low, position) and _compiled(_ASSIGNS).match(low, position)
+            ):
                 continue
-            start, end, quoted = _value_at(text, position, found["scheme"] or "")
-            if start < end and _is_secret(text, found, text[start:end], end, quoted):
+            before = text[max(0, at - 60) : found.end(1)]
+            name = before[len(before.rstrip(_NAME_CHARACTERS)) :]
+            start, end, quoted = _value_at(text, found.end(), found["scheme"] or "")
+            sign = "scheme" if found["scheme"] else found["sign"].strip("\\\"'`]*")
+            if _is_secret(
+                name, sign, text[start : min(end, start + 400)], quoted, text[end : end + 2]
+            ):
                 yield start, end
                 position = end
-            elif not quoted:
+            elif not quoted:  # The value may end in the next name, but need not be read again.
                 position = max(position, end - len("authorization"))
+
+
+def _may_assign(low: str, position: int) -> bool:
+    """Spares the pattern for the many sentences that only mention a token or a key."""
+    after = low[position : position + 60].lstrip(_NAME_CHARACTERS).lstrip("\\\"'`]* \t")
+    return (
+        after.startswith(("=", ":", "is ", "was ")) or "--" in low[max(0, position - 40) : position]
+    )
 
 
 def _value_at(text: str, start: int, scheme: str) -> tuple[int, int, bool]:
@@ -233,41 +242,33 @@ def _value_at(text: str, start: int, scheme: str) -> tuple[int, int, bool]:
     return start, start + len(value if value.endswith("...") else value.rstrip(".,;:)]}")), False
 
 
-def _is_secret(text: str, found: re.Match[str], value: str, end: int, quoted: bool) -> bool:
+def _is_secret(name: str, sign: str, value: str, quoted: bool, after: str) -> bool:
     """Weigh how surely the name means a secret against how much the value looks like one."""
-    before = text[max(0, found.start() - 60) : found.end(1)]
-    name = before[len(before.rstrip("_-" + _LETTERS)) :]
-    sign, value = found["sign"].strip("\\\"'`]*"), value[:400]
-    if not _is_filled(value) or _is_place(value):
+    if not _is_filled(value) or _is_place(value) or (sign == " " and not name.startswith("--")):
         return False
     plain = name.lower().replace("_", "").replace("-", "")
-    sure = plain.endswith(_SURE_ENDINGS)
-    ends_clause = text[end : end + 1] not in (" ", "\t") or text[end : end + 2] == " #"
-    if found["scheme"]:
-        return _is_mixed(value) or (sure and sign != " is " and value.lower() not in _PROSE)
-    if (sign == " " and not name.startswith("--")) or (not quoted and _is_code(name, sign, value)):
+    if sign == "scheme":
+        return _is_mixed(value) or (plain.endswith(_SURE_ENDINGS) and value.lower() not in _PROSE)
+    if not quoted and _is_code(name, sign, value):
         return False
-    if plain.endswith("key") and not sure:
+    if plain.endswith(_SURE_ENDINGS):
+        return quoted or _is_mixed(value) or _is_given(sign, value, after)
+    if plain.endswith("key"):
         return name.isupper() and plain != "key" and _is_random(value)
     if plain.endswith(("bypass", "compass", "oauth")) or name in ("pass", "PASS", "Pass"):
         return sign == "=" and _is_mixed(value)
-    if sign in (" is ", " was "):
-        return (sure and (quoted or _is_mixed(value))) or _is_random(value)
-    if sign == "=" and name.isupper() and not value.isdigit():
-        return True
-    if not sure:
-        assigned = (quoted or sign in ("=", " ")) and len(value) >= 6 and " " not in value
-        return _is_random(value) or (assigned and _is_mixed(value))
+    if sign == "=" and name.isupper():
+        return not value.isdigit() or len(value) >= 6
+    assigned = (quoted or sign in ("=", " ")) and len(value) >= 6 and " " not in value
+    return _is_random(value) or (assigned and _is_mixed(value))
+
+
+def _is_given(sign: str, word: str, after: str) -> bool:
+    """Whether a plain word is the value itself, and not the start of a remark about it."""
     if sign == " ":
-        return not value.startswith("-") and value.lower() not in _PROSE
-    return quoted or sign == "=" or ends_clause or value.isdigit() or _is_mixed(value)
-
-
-_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-_PROSE = _words(
-    "flag option argument is was and or to for in on with from as if when the"
-    " token tokens auth authentication header headers scheme jwt"
-)
+        return not word.startswith("-") and word.lower() not in _PROSE
+    ends_clause = after[:1] not in (" ", "\t") or after == " #"
+    return sign not in (" is ", " was ") and (sign == "=" or ends_clause or word.isdigit())
 
 
 def _is_code(name: str, sign: str, value: str) -> bool:
@@ -279,7 +280,8 @@ def _is_code(name: str, sign: str, value: str) -> bool:
     if not _compiled(r"[A-Za-z_]++(?:[?!]?\.[A-Za-z_]++)*+!?$").match(value) or _is_mixed(value):
         return False
     passed_on = value.lower().strip("_") == name.lower() or value in ("await", "new")
-    return passed_on or "." in value or (sign == " = " and not value.isalpha())
+    names_another = "_" in value and any(stem in value for stem in ("token", "key", "credential"))
+    return passed_on or names_another or "." in value or (sign == " = " and not value.isalpha())
 
 
 def _is_place(value: str) -> bool:

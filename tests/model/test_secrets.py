@@ -81,6 +81,7 @@ HARMLESS = [
     'api_key = os.environ["API_KEY"]',
     "token = get_token(user); password = self.password",
     "connect(password=password, api_key=API_KEY)",
+    'headers["Authorization"] = f"Bearer {token}"; sign(signing_key=private_key_pem)',
     "def login(password: str, token: str | None = None):",
     '{"password": null, "secret": "", "key": "use-postgres-16"}',
     "record add decision --key db-engine-v2 --tokens 2000",
