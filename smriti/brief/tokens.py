@@ -29,8 +29,17 @@ def count(text: str) -> int:
     """The number of tokens in `text`. Special tokens count as the plain text that they are."""
     pieces = _pieces(text) if len(text) < _LONG_TEXT else None
     if pieces is None or (len(text) > _LONG_PIECE and max(map(len, pieces)) > _LONG_PIECE):
-        return len(_tiktoken()(text))
+        return sum(len(_tiktoken()(part)) for part in _parts(text))
     return sum(map(_merged_length, pieces))
+
+
+def _parts(text: str) -> list[str]:
+    """Cut where pieces end anyway, so that no vast run of spaces overflows tiktoken's stack."""
+    space, cuts = r"[^\S\x1c-\x1f]", [0]
+    for run in re.finditer(rf"(?<!{space}){space}{{1000,}}+(?!\Z)", text):
+        after_break = run.start() + max(run[0].rfind("\n"), run[0].rfind("\r")) + 1
+        cuts += [after_break, max(after_break, run.end() - 1)]
+    return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 
 
 @cache

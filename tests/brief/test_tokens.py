@@ -25,6 +25,7 @@ SAMPLES = [
     "<|endoftext|> and <|fim_prefix|>",
     "half a pair \ud83d, a pair \ud83d\ude00 and the unassigned \u0378",
     "x" * 5_000,
+    "a." + "\n" * 1_500 + "b" + " " * 1_500 + "c." + "\n " * 900 + " !" + "\t" * 1_100,
     "many words " * 20_000,
 ]
 
@@ -75,6 +76,10 @@ def test_every_script_counts_as_in_tiktoken(reference):
     known = (c for c in map(chr, range(0, 0x32000, 23)) if unicodedata.category(c)[0] != "C")
     texts = [f"a{c}{c}1{c} {c}'s" for c in known]
     assert [text for text in texts if tokens.count(text) != reference(text)] == []
+
+
+def test_a_run_of_spaces_too_long_for_tiktoken_is_counted(reference):
+    assert tokens.count(" " * 1_100_000 + "x") == reference(" " * 1_099_999) + reference(" x")
 
 
 def test_short_text_does_not_load_tiktoken(monkeypatch):
