@@ -1,0 +1,271 @@
+"""What headings and labels mean."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from smriti.model.kinds import KINDS
+
+
+class Meaning(NamedTuple):
+    role: str
+    """A kind of record, or one of: title, objective, summary, why, paths, prose, aside."""
+    mark: str = ""
+    """One of: done, blocker, tried."""
+
+    @property
+    def is_record(self) -> bool:
+        return self.role in KINDS
+
+
+PROSE = Meaning("prose")
+TASK = Meaning("task")
+
+# Names are in the singular and without filler. Those after the bar are too common in sentences to
+# count before a colon (`Error: disk full`), so they count only on a line of their own.
+_NAMES = {
+    Meaning("title"): "title, subject, message, checkpoint, handoff, hand off, handover,"
+    " 标题",
+    Meaning("objective"): "objective, goal, aim, purpose, mission, focus, working on, 目标, 目的,"
+    " 目標, цель, objetivo, objectif, ziel, 목표 | intent, request, primary request, trying to do",
+    Meaning("summary"): "summary, tl dr, tldr, overview, status, state, progress, recap,"
+    " 总结, 摘要, 概要,"
+    " 现状, итог, итоги, статус, resumen, résumé, zusammenfassung, 요약 | where stand,"
+    " where thing stand, where left off, where, happened, situation, status update, state of play",
+    Meaning("decision"): "decision, decided, agreed, chose, chosen, adr,"
+    " 决定, 决策, 決定, 決定事項,"
+    " решение, решения, decisión, decisione, décision, entscheidung, entscheidungen, 결정 | choice,"
+    " agreement, decision outcome, settled, locked in, chosen approach",
+    Meaning("assumption"): "assumption, assume, assuming, assumed, 假设, 前提, допущение,"
+    " допущения, предположения, supuesto, annahme, annahmen, 가정 | working assumption, premise",
+    TASK: "task, todo, to do, next, next step, next action, action, action item, follow up,"
+    " followup, fixme, remaining, up next, next up, in progress, wip, 待办, 待办事项,"
+    " 任务, 下一步, タスク,"
+    " 次のステップ, задача, задачи, дальше, следующие шаги, tarea, próximo paso, tâche,"
+    " prochaine étape, aufgabe, aufgaben, nächste schritte, 할 일 | left, left to do, backlog,"
+    " pending, outstanding, plan, checklist, not done, not started, unfinished, incomplete, open,"
+    " future, upcoming, later, to be done, need to be done, need doing, do next, to do next,"
+    " next session, next agent, tomorrow, priority, loose end, doing, resume here, pick up here",
+    Meaning("task", "done"): "done, completed, finished, shipped, accomplished, 已完成, 完成, 完了,"
+    " сделано, hecho, erledigt, 완료 | did, got done, accomplishment, implemented, fixed,"
+    " delivered, complete, completed task, task completed, task done, done task,"
+    " achievement, landed",
+    Meaning("question"): "question, q, open question, unresolved, unknown, tbd,"
+    " 问题, 待解决问题, 未解决问题,"
+    " 質問, вопрос, вопросы, открытые вопросы, pregunta, pregunta abierta, frage,"
+    " offene fragen, question ouverte, 질문,"
+    " open decision, pending decision, decision needed,"
+    " to decide, undecided | open issue, unclear, to be decided, to clarify, need clarification,"
+    " need decision, decision pending, decision to make, decision required,"
+    " uncertainty, need input",
+    Meaning("question", "blocker"): "blocker, blocked, blocked on, waiting on, waiting for, 阻塞,"
+    " блокеры | blocked by, blocking, blocking issue, impediment, roadblock, stuck on",
+    Meaning("failure"): "failure, failed approach, failed attempt, dead end, didnt work, rejected,"
+    " did not work, ruled out, rejected alternative, alternative rejected, alternative considered,"
+    " tried and failed, do not retry, dont retry, do not repeat, dont repeat, abandoned, failed,"
+    " 失败, 失败的尝试, 失敗, не сработало, что не сработало | doesnt work, does not work, avoid,"
+    " to avoid, went wrong, approach failed, approach didnt work, tried didnt work, discarded,"
+    " considered alternative, rejected approach, rejected option, rejected idea, failed experiment,"
+    " abandoned approach, not to do, considered and rejected, tried and rejected, pitfall to avoid",
+    Meaning("failure", "tried"): "tried, attempted | attempt, approach tried",
+    Meaning("finding"): "finding, learned, learnt, learning, lesson, lesson learned, insight, til,"
+    " discovery, discovered, takeaway, root cause, gotcha, 发现, выводы | pitfall, found, result",
+    Meaning("observation"): "observation, observed, known issue, risk, caveat, known bug"
+    " | limitation, known limitation, bug, issue, problem, concern, warning",
+    Meaning("fact"): "fact, constraint, invariant, 事实, факт, факты | known fact, know",
+    Meaning("hypothesis"): "hypothesis, hypothese, theory, hunch, working theory, гипотеза",
+    Meaning("experiment"): "experiment",
+    Meaning("preference"): "preference, convention, user preference, 偏好 | guideline, rule,"
+    " coding convention, code style, coding style, coding standard",
+    Meaning("procedure"): "procedure, runbook, how to, howto, recipe | playbook, workflow",
+    Meaning("entity"): "entity, 实体 | component, concept, glossary, term, technology, stack,"
+    " tech stack, system, service, people, tool",
+    Meaning("artifact"): "artifact, artefact | snippet, code, code snippet",
+    Meaning("why"): "why, reason, rationale, because, reasoning, justification, why it failed,"
+    " why not, why rejected, 原因, 理由, причина, почему",
+    Meaning("paths"): "file, path",
+    PROSE: "note, context, background | detail, misc, other, comment, description, discussion",
+    Meaning("aside"): "date, time, author, from, to, agent, branch, commit, session, repo, owner,"
+    " attendee, updated, last updated, model, tag | file changed, file modified, file touched,"
+    " changed file, modified file, reference, link, resource, appendix, out of scope, non goal,"
+    " test result, agenda, resolved question, answered question, consequence, option considered",
+}  # fmt: skip
+_FILLER = frozenset(
+    [
+        "the",
+        "a",
+        "an",
+        "my",
+        "our",
+        "your",
+        "some",
+        "key",
+        "main",
+        "major",
+        "important",
+        "critical",
+        "notable",
+        "current",
+        "currently",
+        "new",
+        "recent",
+        "recently",
+        "final",
+        "overall",
+        "immediate",
+        "suggested",
+        "recommended",
+        "proposed",
+        "additional",
+        "quick",
+        "brief",
+        "made",
+        "taken",
+        "reached",
+        "so",
+        "far",
+        "this",
+        "today",
+        "todays",
+        "what",
+        "whats",
+        "we",
+        "i",
+        "is",
+        "are",
+        "was",
+        "were",
+        "has",
+        "have",
+        "been",
+        "weve",
+        "ive",
+        "that",
+        "which",
+        "thing",
+        "things",
+        "work",
+        "item",
+        "items",
+        "list",
+        "log",
+        "already",
+        "still",
+        "yet",
+        "now",
+        "design",
+        "technical",
+        "architecture",
+        "architectural",
+        "executive",
+        "relevant",
+        "active",
+        "confirmed",
+        "involved",
+    ]
+)
+_HEAD_NOUNS = frozenset(
+    [
+        "decisions",
+        "assumptions",
+        "tasks",
+        "todos",
+        "questions",
+        "blockers",
+        "findings",
+        "hypotheses",
+        "preferences",
+        "procedures",
+        "entities",
+        "facts",
+        "observations",
+        "learnings",
+        "gotchas",
+        "summary",
+    ]
+)
+_WORD = re.compile(r"[^\W\d_]++")
+_LABEL = re.compile(
+    r"[^\w\[`]{0,8}+(?:\[!?(?P<boxed>[^\W\d][\w -]{1,24})\](?![(\[]):?"
+    r"|(?P<name>[^:：`.?\n]{1,60}?)(?:[*_]{0,2}(?::(?=[\s*_]|$)|：)|(?<=\w)[*_]{0,2} [—–-](?= ))"
+    r"|(?P<bare>TODO|FIXME|DONE)(?= ))(?:[*_]{1,2}(?=\s|$))?\s*+"
+)
+
+
+def _key(name: str) -> str:
+    words = _WORD.findall(re.sub(r"\([^()]*\)|:\w+:|['’]", "", name.casefold()))
+    if len(words) > 1 and words[0] in ("ii", "iii", "iv", "v", "vi", "b", "c", "d"):
+        del words[0]
+    kept = [_singular(word) for word in words if word not in _FILLER or word == "work"]
+    if "work" in kept and not {"didnt", "not", "doesnt"} & set(kept):
+        kept.remove("work")
+    return " ".join([word for word in kept if word != "session"] or kept)
+
+
+def _singular(word: str) -> str:
+    return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
+
+
+def _index(part: int) -> dict[str, Meaning]:
+    return {
+        _key(name): meaning
+        for meaning, names in _NAMES.items()
+        for name in names.partition("|")[part].split(",")
+        if name
+    }
+
+
+_PREFIXES = _index(0)
+_TITLES = {**_index(2), **_PREFIXES}
+
+
+@lru_cache(maxsize=1024)
+def named(title: str) -> Meaning | None:
+    """What a heading means, if all of it is a known name, or several joined."""
+    if len(title) > 80:
+        return None
+    if meaning := _TITLES.get(key := _key(title)):
+        return meaning
+    qualifier, _, noun = key.rpartition(" ")
+    if noun in ("task", "todo", "step", "action", "approach", "idea") and qualifier in _TITLES:
+        return _TITLES[qualifier] if _TITLES[qualifier].is_record else None
+    parts = [_TITLES.get(_key(part)) for part in re.split(r"[/&+,]| and ", title)]
+    return parts[0] if all(parts) else None
+
+
+def suggested(title: str) -> Meaning | None:
+    """What a heading means, going by its chief words: `Storage decisions`, `Tasks for Monday`."""
+    if (meaning := named(title)) or len(title) > 80:
+        return meaning
+    chief = re.split(r"(?i)[/&+,:—–]| - | (?:and|for|about|on|from|in|to|with|before) ", title)[0]
+    meaning = named(chief)
+    if meaning and (meaning.is_record or meaning.role in ("summary", "objective")):
+        plural = chief.strip("*_ ").lower().endswith("s")
+        return meaning if plural or _key(chief) in _PREFIXES else None
+    words = _WORD.findall(chief.casefold())
+    if not 0 < len(words) <= 3 or words[-1] not in _HEAD_NOUNS:
+        return None
+    return named(" ".join(words[-2:])) or named(words[-1])
+
+
+class Labelled(NamedTuple):
+    meaning: Meaning | None
+    rest: str = ""
+    plural: bool = False
+
+
+def labelled(line: str) -> Labelled:
+    """The known label that a line starts with, and what follows it."""
+    found = _LABEL.match(line[:100])
+    if not found:
+        return Labelled(None)
+    name, rest = found["boxed"] or found["name"] or found["bare"], line[found.end() :].strip()
+    meaning = _PREFIXES.get(_key(name)) if rest else named(name)
+    plural = name.rstrip("*_ ").lower().endswith("s")
+    meaning = meaning or (named(name) if plural else None)
+    is_figure = rest[:1].isdigit() and rest.count(" ") < 2  # `Failed: 3 tests`
+    if not meaning or (meaning.is_record and is_figure):
+        return Labelled(None)
+    if line.startswith("**") and found[0].count("**") == 1:  # The bold runs on past the label.
+        rest = f"**{rest}"
+    return Labelled(meaning, rest, plural)

@@ -1,0 +1,162 @@
+"""What has been understood of a note so far, and which of its lines that accounts for."""
+
+from collections.abc import Iterator
+
+from smriti.importers.notes import wording
+from smriti.importers.notes.labels import Meaning, labelled
+from smriti.importers.notes.outline import Block
+from smriti.importers.notes.tidy import too_many
+from smriti.model import limits
+from smriti.model.records import Draft
+from smriti.model.text import folded, one_line
+
+_TITLE_CHARS = 120
+_SUMMARY_CHARS = 4_000
+
+
+class Entry:
+    """A record, while its details are still being gathered."""
+
+    def __init__(self, draft: Draft, block: Block) -> None:
+        self.draft = draft
+        self.span = (block.first, block.last)
+
+
+class Sheet:
+    def __init__(self) -> None:
+        self.title = ""
+        self._entries: dict[tuple[str, ...], Entry] = {}
+        self._texts: dict[str, list[Block]] = {"objective": [], "summary": [], "prose": []}
+        self._blocks: list[Block] = []
+        self._used: set[int] = set()
+        self._labels: set[int] = set()
+
+    def see(self, block: Block) -> None:
+        if block.text.strip():
+            self._blocks.append(block)
+        for child in block.children:
+            self.see(child)
+
+    def opens_with(self, block: Block) -> bool:
+        return bool(self._blocks) and self._blocks[0].first == block.first
+
+    def use(self, block: Block, says_nothing: bool = False) -> None:
+        self._used.add(block.first)
+        if says_nothing:
+            self._labels.add(block.first)
+
+    def entitle(self, text: str, block: Block) -> None:
+        self.title = one_line(wording.title(text), _TITLE_CHARS)
+        self.use(block)
+
+    def add(self, meaning: Meaning, text: str, block: Block, box: str = "") -> Entry | None:
+        draft = wording.statement(meaning, text, box)
+        self.use(block, says_nothing=not draft)
+        return self.add_draft(draft, block) if draft else None
+
+    def add_draft(self, draft: Draft, block: Block) -> Entry:
+        """A record that the note has already stated stays one, and is done if either says so."""
+        self.use(block)
+        identity = (draft.kind, folded(draft.text or ""), draft.body or "", draft.key or "")
+        entry = self._entries.setdefault(identity, Entry(draft, block))
+        entry.draft = entry.draft._replace(
+            status=entry.draft.status or draft.status, why=entry.draft.why or draft.why
+        )
+        if len(self._entries) > limits.CHECKPOINT_ITEMS:
+            raise too_many("items", limits.CHECKPOINT_ITEMS)
+        return entry
+
+    def add_told(self, block: Block) -> bool:
+        """Add the records that a block of prose states. Says whether there were any."""
+        return bool([self.add_draft(draft, block) for draft in wording.told_in(block.text)])
+
+    def add_detail(self, entry: Entry, block: Block) -> None:
+        if detailed := _detailed(entry.draft, block):
+            entry.draft, entry.span = detailed, (entry.span[0], max(entry.span[1], block.last))
+            self.use(block)
+
+    def add_text(self, role: str, text: str, block: Block) -> None:
+        if wording.is_nothing(text := wording.plain(text)):
+            self.use(block, says_nothing=True)
+        elif role != "title":
+            self._texts[role].append(block._replace(text=text))
+            if block.shape == "line":
+                self.add_told(block._replace(text=text))
+        elif not self.title:
+            self.entitle(text, block)
+
+    def add_prose(self, block: Block) -> None:
+        """Prose is the summary of a note that has no other."""
+        if block.shape == "line":
+            self._texts["prose"].append(block)
+
+    def entries(self) -> list[Entry]:
+        return list(self._entries.values())
+
+    def message(self) -> str:
+        """The title, or else the first line that is more than a label."""
+        if self.title or not self._blocks:
+            return self.title
+        block = next((b for b in self._blocks if b.first not in self._labels), self._blocks[0])
+        line = block.text.strip()[:1000].partition("\n")[0]
+        if block.shape == "line":
+            self.use(block)
+        said = wording.title(labelled(line).rest or wording.unboxed(line)[1])
+        return one_line(said or line, _TITLE_CHARS)
+
+    def objective(self) -> str:
+        return "".join(self._joined(self._texts["objective"]))
+
+    def summary(self) -> str:
+        prose = self._texts["prose"]
+        if prose and len(self._blocks) > 1 and not self.title and self._is_headline(prose[0]):
+            prose = prose[1:]
+        return "".join(self._joined(self._texts["summary"] or prose))
+
+    def _is_headline(self, block: Block) -> bool:
+        unstopped = not block.text.endswith((".", "!", "。"))
+        return self.opens_with(block) and len(block.text) <= _TITLE_CHARS and unstopped
+
+    def _joined(self, blocks: list[Block]) -> Iterator[str]:
+        """As many of the blocks as fit. The others count as unparsed."""
+        room, before = _SUMMARY_CHARS, ""
+        for block in blocks:
+            text = wording.plain(block.text[: 2 * _SUMMARY_CHARS])
+            if wording.is_nothing(text):
+                continue
+            if len(text) > room:
+                yield "" if before else one_line(text, room)
+                return
+            if before:
+                yield (
+                    " "
+                    if before[-1] in ".!?:;,。" or (block.shape == "line" and not block.level)
+                    else "; "
+                )
+            yield text
+            self.use(block)
+            room, before = room - len(text) - 2, text
+
+    def unparsed(self) -> int:
+        """Ask last, since the message and the summary use lines too."""
+        return sum(b.last - b.first + 1 for b in self._blocks if b.first not in self._used)
+
+
+def _detailed(draft: Draft, block: Block) -> Draft | None:
+    """The draft with one more detail, unless it has no room for it."""
+    if len(draft.body or "") + len(draft.why or "") + len(block.text) >= limits.TEXT_CHARS:
+        return None
+    text = block.text if block.shape == "code" else wording.plain(block.text)
+    (label, rest, _), (name, _, value) = labelled(text), text.partition(": ")
+    if wording.is_nothing(value or text):
+        return draft
+    if label == Meaning("why") or text.lower().startswith("because "):
+        return draft._replace(why="; ".join(filter(None, [draft.why, rest or text[8:]])))
+    if value and (changed := wording.with_field(draft, name, value)):
+        return changed
+    if draft.kind == "task" and text.lower().rstrip(".") in ("status: done", "status: completed"):
+        return draft._replace(status="done")
+    steps = draft.steps or ()
+    if draft.kind == "procedure" and block.shape == "item" and len(steps) < limits.LIST_ITEMS:
+        return draft._replace(steps=(*steps, text))
+    return draft._replace(body="\n".join(filter(None, [draft.body, text])))

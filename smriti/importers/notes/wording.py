@@ -1,0 +1,223 @@
+"""Reading one statement: its markup, its annotations, its reason and the files that it names."""
+
+import re
+from collections.abc import Iterator
+
+from smriti.importers.notes.labels import Meaning
+from smriti.model import limits
+from smriti.model.kinds import INTENTS
+from smriti.model.records import Draft
+from smriti.model.text import one_line
+
+BLOCKER_PRIORITY = 80
+
+_MARKUP = re.compile(
+    r"(`[^`]*+`)|(?<![\w*/])\*\*(?=[^\s/])((?: \*\* |[^*]|\*(?!\*)){1,500}+)(?<=\S)\*\*"
+    r"|(?<![\w*/.])\*(?=\w)([^*`]{1,200}+)(?<=[\w.:?])\*(?![\w*])"
+    r"|(?<!\w)__?([^_`\s]{1,80}+ [^_`]{1,200}+)__?(?!\w)|<br ?/?>"
+)
+_DECORATION = re.compile(r"^(?:[\u2600-\u27bf\u2b50\u23f3\ufe0f\u200d\U0001f300-\U0001faff] ?)++")
+_BOX = re.compile(r"\[([ xX✓✔~/>-]?)\](?: |$)|([☐⬜🔲☑☒✅✔✓])\ufe0f? ?")
+_DONE = re.compile(r"(?i) ?(?:[(\[](?:done|completed?)[)\]]|[—–-] done|[✅✔✓]\ufe0f?)\.?$")
+_NOTHING = re.compile(
+    r"(?i)\W*+(?:(?:currently |there are |there is )?(?:none|nothing|n/?a|nil|tb[ad]|todo|empty"
+    r"|no(?: \w+){0,2} (?:blocker|question|decision|issue|task|assumption|failure|risk|item)s?"
+    r"|no|not applicable|see (?:above|below)|无|暂无|没有|なし|нет|ninguno|aucun|keine)"
+    r"(?: (?:yet|so|far|at|the|this|moment|time|now|right|for|currently|known|identified|new|to"
+    r"|report|outstanding|open|made|today|session|here|noted|remaining|left|present|pending))*+"
+    r"(?:(?:[.,;] | [—–(-]).*)?)?\W*+|<[^<>]*+>|\{\{.*\}\}"
+)
+_FIELD = r"id|key|slug|intent|priority|blocked[ _-]by|depends[ _]on|paths?|files?"
+_ANNOTATION = re.compile(
+    rf"(?i)`[^`]*+`| ?(?<![\w\]])[(\[](?P<inside>(?:(?:{_FIELD}) ?[:=]|blocked by |depends on )"
+    rf"[^()\[\]]{{1,300}}+|{'|'.join(INTENTS)}|p[0-3]|(?:high|medium|low)(?: priority)?|urgent)"
+    r"[)\]](?!\()"
+)
+_FIELDS = re.compile(rf"(?i)(?:^|[,;] ?)({_FIELD})(?: ?[:=] ?| )")
+_WAITS = re.compile(r"(?i)(?:[,;.]| [—–-]| →)? (?:blocked[ _]by|depends on):? (.{1,200}?)\.?$")
+_SLUG = re.compile(r"[^\W_][\w./-]{0,79}")
+_PRIORITIES = {"p0": 95, "urgent": 95, "critical": 95, "p1": 80, "high": 80, "p2": 50, "medium": 50,
+               "p3": 20, "low": 20}  # fmt: skip
+_PATH = re.compile(
+    r"(?<![\w/:.@~-])(?:\./)?((?:[\w.-]{1,80}+/){0,20}+[\w-][\w.-]{0,80}\.(?:py|pyi|[jt]sx?|mjs|go"
+    r"|rs|rb|java|kt|swift|c|h|cc|cpp|cs|php|sh|sql|md|rst|toml|ya?ml|json|html|css|vue|tf|proto))"
+    r"(?![\w/(])"
+)
+_REASONED = ("decision", "failure", "preference", "assumption")
+_SHIELDED = re.compile(r"`[^`]*+`|\((?!because|reason|why)[^()]*+\)|\"[^\"]*+\"")
+_BECAUSE = re.compile(
+    r"(?i)(?:[,;.]| [—–-])? \(?(?:(?<!not )(?<!just )because:?(?! of)|(?:reason|rationale|why):) "
+    r"|,? (?=because of )"
+    r"|(?:,| [—–-]) since |[，,]? ?(?:因为|потому что )"
+)
+_DASH = re.compile(r" (?:[—–]|--?) |(?<=\w)——?(?=\w)")
+_CHOOSES = re.compile(r"(?i)(?:use|using|keep|drop|adopt|chose|avoid|prefer|no|skip|pin) ")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z])(?!It |That |But )")
+_TRIED = re.compile(
+    r"(?i)(?:(?:we|i)(?:['’]ve| have)? )?(?:(?:also|first|already|initially) )?(?:tried|attempted) "
+    r"(?:to )?(?P<what>.{3,300}?)(?:(?:,| [—–-]|\.)? but |(?:,? and|,? which|[.,;:]| [—–-]) )"
+    r"(?P<outcome>.*)"
+)
+_FAILED = re.compile(
+    r"(?i)n['’]?t (?:work|help|scale|fix)|not (?:work|help|scale)|no (?:luck|effect|good)|\btoo \w"
+    r"|\b(?:fail(?:ed|s)|broke|breaks|crashe[ds]|deadlock|reverted|gave up|timed out|worse|abandon)"
+)
+_DID_NOT_WORK = re.compile(
+    r"(?i)(?:it |that |this )?(?:did(?: not|n['’]?t) work|failed)"
+    r"(?:[,:;.]| [—–-]|,? because(?! of)|(?= because of)|$) ?"
+)
+_SUCCEEDED = re.compile(r"(?i)✅|(?<!never )\b(?:worked|works|fixed it|succeeded)\b")
+_DECIDED = re.compile(
+    r"(?i)(?:(?:we|i)(?:['’]ve| have)? (?:also )?|(?=decided))"
+    r"(?:(?:decided|agreed) (?:to|on|that) "
+    r"|(?=chose |settled on |went with |decided (?:against|not) ))"
+    r"(?P<what>.{6,}[^?:])$"
+)
+
+
+def plain(text: str) -> str:
+    """One line without emphasis. Code stays as it is, backticks and all."""
+    return _MARKUP.sub(
+        lambda found: found[found.lastindex] if found.lastindex else " ", one_line(text)
+    ).strip()
+
+
+def title(text: str) -> str:
+    return _DECORATION.sub("", plain(text[:1000]))
+
+
+def is_nothing(text: str) -> bool:
+    """Whether it only says that there is nothing to say."""
+    return bool(_NOTHING.fullmatch(text))
+
+
+def unboxed(text: str) -> tuple[str, str]:
+    """The state of the checkbox that it starts with (open, done, dropped or none), and the rest."""
+    if not (found := _BOX.match(text)):
+        return "", text
+    mark = found[1] or found[2] or " "
+    state = "dropped" if mark == "-" else "done" if mark in "xX✓✔☑☒✅" else "open"
+    return state, text[found.end() :]
+
+
+def statement(meaning: Meaning, text: str, box: str = "") -> Draft | None:
+    """The record that `text` makes in a section with this meaning, if it makes one."""
+    text, kind = _DECORATION.sub("", plain(text)), meaning.role
+    if kind in ("task", "question") and (undone := _DONE.sub("", text)) != text:
+        text, box = undone, "done"
+    if text.startswith("~~") and "~~" in text[2:]:
+        text, box = text[2:].partition("~~")[0], "done" if kind == "task" else "dropped"
+    if box == "dropped" or (meaning.mark == "tried" and _worked(text, box)):
+        return None
+    draft = _annotated(Draft(kind), text)
+    text = (draft.text or "").strip(" :")
+    if is_nothing(text):
+        return None
+    if kind in ("task", "question") and (box or meaning.mark) == "done":
+        draft = draft._replace(status="done")
+    if meaning.mark == "blocker":
+        draft = draft._replace(tags=("blocker",), priority=draft.priority or BLOCKER_PRIORITY)
+    paths = tuple(dict.fromkeys([*(draft.paths or ()), *paths_in(text)]))[: limits.LIST_ITEMS]
+    text, why = _reasoned(kind, text) if kind in _REASONED else (text, "")
+    return draft._replace(text=text, why=why or None, paths=paths or None)
+
+
+def _worked(text: str, box: str) -> bool:
+    return box == "done" or bool(_SUCCEEDED.search(text) and not _FAILED.search(text))
+
+
+def paths_in(text: str) -> list[str]:
+    """A bare name counts only as code, since `Node.js` is no file."""
+    return [
+        found[1]
+        for found in _PATH.finditer(text)
+        if ("/" in found[1] and ".js/" not in found[1] and not found[1].startswith(".."))
+        or text[found.start() - 1 : found.start()] == "`"
+    ]
+
+
+def _annotated(draft: Draft, text: str) -> Draft:
+    def take(found: re.Match[str]) -> str:
+        nonlocal draft
+        inside = found["inside"] or ""
+        _, *pairs = _FIELDS.split(inside)
+        if not pairs and inside and (found[0].endswith("]") or inside.lower() not in INTENTS):
+            pairs = ["intent" if inside.lower() in INTENTS else "priority", inside]
+        changed: Draft | None = draft if pairs else None
+        for name, value in zip(pairs[::2], pairs[1::2], strict=True):
+            changed = changed and with_field(changed, name, value)
+        draft = changed or draft
+        return "" if changed else found[0]
+
+    text = _ANNOTATION.sub(take, text)
+    waits = _WAITS.search(text, max(0, len(text) - 220))
+    if waits and (waiting := with_field(draft, "blocked by", waits[1], bare=False)):
+        return waiting._replace(text=text[: waits.start()])
+    return draft._replace(text=text)
+
+
+def with_field(draft: Draft, name: str, value: str, bare: bool = True) -> Draft | None:
+    """The draft with one named field set, unless the name or the value is not one for it.
+
+    Without `bare`, a single ordinary word is not taken for a key: `blocked by legal`.
+    """
+    name, value = re.sub("[_-]", " ", name.lower()), value.strip()
+    items = [item.strip("`#\"' ") for item in re.split(r",| and ", value)][: limits.LIST_ITEMS]
+    slugs, word = all(map(_SLUG.fullmatch, items)), value.lower().removesuffix(" priority")
+    if name in ("id", "key", "slug") and slugs and len(items) == 1:
+        return draft._replace(key=items[0])
+    if name in ("path", "paths", "file", "files") and not any(" " in item for item in items):
+        return draft._replace(paths=tuple(item for item in items if item))
+    if name == "priority" and (word in _PRIORITIES or re.fullmatch("[1-9][0-9]|100", word)):
+        return draft._replace(priority=_PRIORITIES.get(word) or int(word))
+    if draft.kind != "task":
+        return None
+    if name == "intent" and word in INTENTS:
+        return draft._replace(intent_hint=word)
+    if name in ("blocked by", "depends on") and slugs and (bare or set(value) & set("`-_")):
+        return draft._replace(blocked_by=tuple(items))
+    return None
+
+
+def _reasoned(kind: str, text: str) -> tuple[str, str]:
+    """A statement and its reason. One that would not make sense alone is left whole."""
+    if kind == "failure" and (tried := _tried(text)):
+        return tried
+    shielded = _SHIELDED.sub(lambda found: "_" * len(found[0]), text)
+    if (found := _BECAUSE.search(shielded)) and found.start() > 1:
+        why = text[found.end() :]
+        return text[: found.start()], why.rstrip(").") if "(" in found[0] else why
+    found = _DASH.search(shielded) or (re.search(": ", shielded) if kind == "failure" else None)
+    if found:
+        said, why = text[: found.start()], text[found.end() :]
+        whole = said.count(" ") >= (1 if kind == "failure" else 2) or _CHOOSES.match(said)
+        if whole and " " in why and not _CHOOSES.match(why.removeprefix("no ")):
+            return said, why
+    return text, ""
+
+
+def _tried(sentence: str) -> tuple[str, str] | None:
+    found = _TRIED.match(sentence)
+    if not found or not _FAILED.search(outcome := found["outcome"]):
+        return None
+    if found["what"].lower() in ("that", "this", "it again", "again"):
+        return None
+    verdict = _DID_NOT_WORK.match(outcome)
+    return found["what"], (outcome[verdict.end() :] if verdict else outcome)
+
+
+def told_in(prose: str) -> Iterator[Draft]:
+    """The failures and decisions that prose states in so many words."""
+    low = prose.lower()
+    if not any(
+        cue in low
+        for cue in ("tried", "attempted", "decided", "chose", "agreed", "settled", "went with")
+    ):
+        return
+    for sentence in _SENTENCE_END.split(title(prose) if len(prose) < 1000 else plain(prose)):
+        if tried := _tried(sentence):
+            yield Draft("failure", tried[0], why=tried[1] or None)
+        elif (found := _DECIDED.match(sentence)) and (
+            draft := statement(Meaning("decision"), found["what"])
+        ):
+            yield draft

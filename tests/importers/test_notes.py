@@ -1,0 +1,267 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from smriti.importers.notes import extract
+from smriti.model import limits
+from smriti.model.errors import BadInput
+from smriti.model.kinds import KINDS
+from smriti.model.records import Draft
+
+SAMPLES = Path(__file__).parents[2] / "../shared/samples/notes"
+seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+
+
+def records(note):
+    return list(extract(note).draft.records)
+
+
+def said(note):
+    return [f"{r.status or r.kind}: {r.text}" for r in records(note)]
+
+
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample notes are not here")
+@pytest.mark.parametrize("name", ["headings.md", "bold-labels.md", "plain.txt"])
+def test_a_sample_yields_what_it_must_and_no_more(name):
+    expected = json.loads((SAMPLES / "expected.json").read_text("utf-8"))[name]
+    draft = extract((SAMPLES / name).read_text("utf-8")).draft
+    assert expected.pop("message") in draft.message
+    assert expected.pop("objective", "") in draft.objective
+    found = {}
+    for record in draft.records:
+        found.setdefault(f"{record.kind} {record.status or ''}".strip(), []).append(record.text)
+    assert found.keys() == {kind for kind, parts in expected.items() if parts}
+    for kind, texts in found.items():
+        assert all(part in text for part, text in zip(expected[kind], texts, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("label", "kind"),
+    [
+        ("## 🧠 Key Decisions Made", "decision"),
+        ("### 2. Storage decisions:", "decision"),
+        ("Decisions\n---------", "decision"),
+        ("##Decisions & rationale", "decision"),
+        ("**Assumptions:**", "assumption"),
+        ("__Open questions__", "question"),
+        ("## Decisions needed", "question"),
+        ("NEXT STEPS", "task"),
+        ("## Next steps for the reviewer (in order)", "task"),
+        ("What's left:", "task"),
+        ("=== Pending tasks ===", "task"),
+        ("## What I did", "done"),
+        ("## Completed tasks", "done"),
+        ("## What didn’t work", "failure"),
+        ("<details><summary>Dead ends</summary>", "failure"),
+        ("## Lessons learned", "finding"),
+        ("## Facts", "fact"),
+        ("## Hypotheses", "hypothesis"),
+        ("## User preferences", "preference"),
+        ("## Procedures", "procedure"),
+        ("## Entities", "entity"),
+        ("## Blockers", "question"),
+        ("## 决定", "decision"),
+        ("Открытые вопросы:", "question"),
+    ],
+)
+def test_a_section_gives_its_items_their_kind(label, kind):
+    assert said(f"# Title\n\n{label}\n- Привет → 你好 `$HOME`") == [
+        f"{kind}: Привет → 你好 `$HOME`"
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Decision: §", "- **Decision:** §", "**Decision**: §", "* [decision] §", "> DECIDED - §",
+     "**Decision: §**", "### Decision 2: §", "Decision: §\n---", "We decided to §", "• Decision：§",
+     "| Type | Text |\n|-|-|\n| Decision | § |", "```markdown\n## Decisions\n- §\n```",
+     "    Decisions:\n        - §", "---\ndecisions:\n  - §\ntags:\n  - x\n---"],
+)  # fmt: skip
+def test_a_decision_is_found_however_it_is_marked(line):
+    assert said(line.replace("§", "keep __init__ and 2 ** n")) == [
+        "decision: keep __init__ and 2 ** n"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("item", "text", "why"),
+    [
+        ("Use SQLite, because it is one file", "Use SQLite", "it is one file"),
+        ("**Use SQLite** — one file to copy", "Use SQLite", "one file to copy"),
+        ("Use SQLite (reason: one file)", "Use SQLite", "one file"),
+        ("Use SQLite\n  - Why: one file", "Use SQLite", "one file"),
+        ("Use SQLite\n\nRationale: one file", "Use SQLite", "one file"),
+        ("Database — SQLite in WAL mode", "Database — SQLite in WAL mode", None),
+        ("Always run `git log -- the path`", "Always run `git log -- the path`", None),
+    ],
+)
+def test_a_reason_is_kept_apart(item, text, why):
+    assert records(f"## Decisions\n- {item}") == [Draft("decision", text, why=why)]
+
+
+def test_a_label_straight_after_a_bullet_starts_a_section():
+    note = (
+        "Decisions:\n- a chunk is\n  8 MB\nNext steps\n- add HEAD\n"
+        "Questions:\nWho pays?\nWhen?\n\nThanks."
+    )
+    assert said(note) == [
+        "decision: a chunk is 8 MB",
+        "task: add HEAD",
+        "question: Who pays?",
+        "question: When?",
+    ]
+
+
+def test_nested_bullets_are_detail_unless_they_are_records():
+    extraction = extract("## Tasks\n- Ship it\n  - by Friday\n    - or Monday\n  - [x] Tag it")
+    assert extraction.draft.records == (
+        Draft("task", "Ship it", body="by Friday\nor Monday"),
+        Draft("task", "Tag it", status="done"),
+    )
+    assert extraction.spans == ((2, 4), (5, 5))
+
+
+def test_a_subheading_is_a_record_or_a_group():
+    note = "## Decisions\n### Use JWT\n**Why:** no store\nFive minutes.\n### Backend\n- Keep bcrypt"
+    assert records(note) == [
+        Draft("decision", "Use JWT", why="no store", body="Five minutes."),
+        Draft("decision", "Keep bcrypt"),
+    ]
+
+
+def test_annotations_become_fields():
+    note = (
+        "TODO:\n- [test] Cover `src/api.py` (id: cover, priority: high)\n"
+        "- Ship [key: ship], blocked by `cover`\n- Launch, blocked by legal\n- Read [docs](a.html)"
+    )
+    assert records(note) == [
+        Draft(
+            "task",
+            "Cover `src/api.py`",
+            "cover",
+            paths=("src/api.py",),
+            priority=80,
+            intent_hint="test",
+        ),
+        Draft("task", "Ship", "ship", blocked_by=("cover",)),
+        Draft("task", "Launch, blocked by legal"),
+        Draft("task", "Read [docs](a.html)"),
+    ]
+
+
+def test_a_table_is_read_by_its_header():
+    note = (
+        "| ID | Task | Status | Notes |\n|-|-|-|-|\n"
+        "| warm | Warm it | ✅ | fast |\n| T2 | Evict | open | - |"
+    )
+    assert records(note) == [
+        Draft("task", "Warm it", "warm", body="Notes: fast", status="done"),
+        Draft("task", "Evict"),
+    ]
+
+
+def test_code_is_an_artifact_and_never_read_as_a_note():
+    code = "import os\n# Decision: no\n<!-- kept -->\ndef wait(n):\n    pass"
+    assert records(f"The backoff:\n```Python\n{code}\n```") == [
+        Draft("artifact", "The backoff: def wait(n):", body=code, language="python")
+    ]
+
+
+def test_a_procedure_keeps_its_steps():
+    assert records("# Notes\n## How to release\n1. Tag\n2. Push") == [
+        Draft("procedure", "How to release", steps=("Tag", "Push"))
+    ]
+
+
+def test_only_an_attempt_that_failed_is_a_failure():
+    note = "We tried polling but it didn't work, frames drop. I tried pushing and it was fine."
+    assert records(note) == [Draft("failure", "polling", why="frames drop.")]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "## Blockers\nNone.\n## Tasks\n- N/A\n- _None yet_\n- [ ]\n- <task>\n- ...",
+        "## Open questions\nNo open questions at this time.",
+        "Hello\n<!--\n## Decisions\n- hidden\n-->",
+        "# Run\nError: disk full\nFailed: 3 tests\nDate: today\n## Files changed\n- src/a.py",
+        "## Decisions\n- ~~Use MySQL~~\n\nLet me know what you think!",
+        "# Fix the flaky tasks\nThe decision is not ours.\n\n| Test | Time |\n|-|-|\n| a | 3 s |",
+    ],
+)
+def test_nothing_is_made_up(note):
+    assert records(note) == []
+
+
+def test_prose_is_a_summary_under_its_first_line():
+    draft = extract("tuesday\n\nThe importer is slow.\nIt reads twice.").draft
+    assert (draft.message, draft.summary) == ("tuesday", "The importer is slow. It reads twice.")
+
+
+def test_lines_that_fit_nothing_are_counted():
+    assert extract("# T\n## Links\n- one\n- two\n## Tasks\n- Ship").unparsed == 2
+
+
+def test_code_too_long_for_a_record_is_counted_and_kept():
+    note = "# Log\n```\n" + "a long line of output\n" * 5_000 + "```"
+    extraction = extract(note)
+    assert (extraction.draft.records, extraction.unparsed) == ((), 5_002)
+    assert extraction.draft.source == note
+
+
+def nested(depth):
+    return "## Tasks\n" + "".join(f"{'  ' * level}- level {level}\n" for level in range(depth))
+
+
+def test_the_deepest_nesting_allowed_loses_nothing():
+    assert records(nested(limits.NESTING))[0].body.endswith(f"level {limits.NESTING - 1}")
+
+
+@pytest.mark.parametrize(
+    ("note", "cause"),
+    [
+        (" \n\t\n", "empty"),
+        ("<!-- only this -->", "empty"),
+        ("é" * (limits.NOTE_BYTES // 2 + 1), "bytes"),
+        (nested(limits.NESTING + 1), "nested"),
+        (">" * 5_000 + " deep", "nested"),
+        ("- item\n" * (limits.CHECKPOINT_ITEMS + 1), "items"),
+        ("a\n" * 600_000, "lines"),
+    ],
+    ids=range(7),
+)
+def test_a_note_past_a_limit_is_refused(note, cause):
+    with pytest.raises(BadInput, match=cause):
+        extract(note)
+
+
+PIECES = [*"\n\n\n#>|-*`:[]( ", "\n- ", "\n  - ", "\n## ", "Decisions", "TODO: ", "Why: ", "[x] ",
+          "```", "\n|-|-|\n", "**", "<!--", "-->", "---", "None",
+          "word ", "缓存", "(id: a)", "\x1b"]  # fmt: skip
+
+
+@seeded
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_any_note_gives_whole_records_inside_it(tail):
+    note = f"start\n\n{tail}"
+    draft, spans, unparsed = extract(note)
+    lines = note.count("\n") + 1
+    assert draft.message and draft.source == note and 0 <= unparsed <= lines
+    for record, (first, last) in zip(draft.records, spans, strict=True):
+        assert record.kind in KINDS and record.text.strip() and 1 <= first <= last <= lines
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(["decision", "task", "question", "assumption"]), min_size=1),
+    st.sampled_from(["## {}s", "**{}s**", "{}s:", "{}s\n==="]),
+    st.sampled_from(["- ", "* ", "1. ", "• ", "  - "]),
+    st.sampled_from(["\n", "\r\n", "\n\n"]),
+)
+def test_the_style_of_a_note_does_not_change_its_records(kinds, label, bullet, gap):
+    gap = "\n\n" if "=" in label else gap
+    sections = (f"{label.format(k.title())}{gap}{bullet}Point {n}" for n, k in enumerate(kinds))
+    assert said(gap.join(sections)) == [f"{kind}: Point {n}" for n, kind in enumerate(kinds)]
