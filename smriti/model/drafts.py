@@ -31,8 +31,8 @@ _TOP_FIELDS = [
     "retire",
     "author_agent",
 ]
-_IGNORED = ("project_root", "repo_state")
-"""The older server's clients send these. Both are now read from the checkout."""
+_IGNORED = ("project_root", "repo_state", "warnings")
+"""The older server's clients send the first two, and `checkpoint draft --json` the last."""
 
 _ITEM_ALIASES = {
     "id": "key",

@@ -31,20 +31,16 @@ class Embedder(NamedTuple):
     """Equal only where vectors can be compared."""
     run: Callable[[Sequence[str]], list[Vector]]
 
-    def query(self, text: str) -> Vector:
-        return self._embed(self._labels[0], [text])[0]
-
-    def texts(self, texts: Sequence[str]) -> list[Vector]:
-        return self._embed(self._labels[1], texts)
-
-    @property
-    def _labels(self) -> tuple[str, str]:
+    def embed(self, *, query: str | None = None, texts: Sequence[str] = ()) -> list[Vector]:
+        """The query's vector, if there is one, and then each text's."""
         name = self.name.lower().rstrip("/").rpartition("/")[2]
-        return next((labels for family, labels in _LABELS.items() if family in name), ("", ""))
-
-    def _embed(self, label: str, texts: Sequence[str]) -> list[Vector]:
+        asked, stored = next((pair for kind, pair in _LABELS.items() if kind in name), ("", ""))
+        labelled = [(stored, text) for text in texts]
+        if query is not None:
+            labelled.insert(0, (asked, query))
         # Endpoints reject an empty input.
-        return self.run([label + (text.strip()[:TEXT_CHARS] or "-") for text in texts])
+        inputs = [label + (text.strip()[:TEXT_CHARS] or "-") for label, text in labelled]
+        return self.run(inputs) if inputs else []
 
 
 def embedder(model: Model, notify: "Notify") -> Embedder:

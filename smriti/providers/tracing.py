@@ -83,6 +83,12 @@ class Source:
         return ""
 
 
+def restates(statement: str, other: str) -> bool:
+    """Whether nearly all of a statement's words are in the other."""
+    known = set(map(_stem, _words(other)))
+    return not _unsupported(statement, known, 0.75, first_is_name=False)
+
+
 def _words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).replace("’", "'"))
 

@@ -3,10 +3,10 @@
 import contextlib
 import json
 import random
-import time
 from collections.abc import Callable, Iterator
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
+from time import sleep, time
 from typing import TypeVar
 
 import httpx2
@@ -71,7 +71,7 @@ def retrying(call: Callable[[], T], notify: Notify) -> T:
                 raise
             pause = failure.pause or FIRST_PAUSE * 2**attempt * random.uniform(0.75, 1)
             notify(f"{failure.message} Trying again in {pause:.1f} s.")
-            time.sleep(pause)
+            sleep(pause)
     return call()
 
 
@@ -201,7 +201,7 @@ def _pause_asked(headers: httpx2.Headers) -> float:
         with contextlib.suppress(ValueError):
             return max(0.0, float(headers.get(name, "")) * unit)
     date = parsedate_tz(headers.get("retry-after", ""))
-    return max(0.0, mktime_tz(date) - time.time()) if date and date[0] < 9999 else 0.0
+    return max(0.0, mktime_tz(date) - time()) if date and date[0] < 9999 else 0.0
 
 
 def _broken(provider: Provider, url: httpx2.URL, error: httpx2.RequestError) -> CallFailed:

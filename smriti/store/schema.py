@@ -5,7 +5,7 @@ import sqlite3
 
 from sqlite_utils import Database, Migrations
 
-from smriti.store import index, turns
+from smriti.store import index, turns, vectors
 
 migrations = Migrations("smriti")
 
@@ -121,3 +121,4 @@ def ledger(db: Database) -> None:
     create_projections(db)
     index.create(db)
     turns.create(db)
+    vectors.create(db)

@@ -71,7 +71,7 @@ class Turns:
     def of_session(self, session: str, start: int = 0, limit: int | None = None) -> list[Turn]:
         """Turns in the order they were added. A negative `start` counts from the end."""
         if start < 0:
-            start = max(0, self._length(session) + start)
+            start = max(0, self.length(session) + start)
         return self._select(
             "session = ? AND position >= ? ORDER BY position LIMIT ?",
             [storable(session), start, -1 if limit is None else limit],
@@ -150,7 +150,7 @@ class Turns:
         return list(unknown.values())
 
     def _append(self, turns: list[Turn]) -> int:
-        lengths = {session: self._length(session) for session in {turn.session for turn in turns}}
+        lengths = {session: self.length(session) for session in {turn.session for turn in turns}}
         rows = []
         for turn in turns:
             files = json.dumps(turn.files, ensure_ascii=False) if turn.files else ""
@@ -162,7 +162,7 @@ class Turns:
         )
         return len(rows)
 
-    def _length(self, session: str) -> int:
+    def length(self, session: str) -> int:
         (last,) = self._conn.execute(
             "SELECT max(position) FROM turns WHERE home = ? AND session = ?",
             [self._home, storable(session)],

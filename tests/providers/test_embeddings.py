@@ -4,7 +4,7 @@ import pytest
 
 from smriti.model.errors import BadInput, Unreachable
 from smriti.providers import embeddings, settings
-from tests.providers.servers import bag_of_words, body
+from tests.fixtures.models import bag_of_words, body
 
 
 def embedder(name):
@@ -13,20 +13,22 @@ def embedder(name):
 
 def test_vectors_come_back_in_the_order_of_their_texts(server):
     texts = ["one", "two words", " "]
-    assert embedder("openai:small").texts(texts) == [*map(bag_of_words, ["one", "two words", "-"])]
+    assert embedder("openai:small").embed(texts=texts) == [
+        *map(bag_of_words, ["one", "two words", "-"])
+    ]
     assert server.requests[0].body["model"] == "small"
 
 
 def test_a_family_that_was_trained_with_labels_gets_them(server):
-    embedder("intfloat/e5-small-v2").query("cars")
-    embedder("nomic-embed-text").texts(["cars"])
+    embedder("intfloat/e5-small-v2").embed(query="cars")
+    embedder("nomic-embed-text").embed(texts=["cars"])
     sent = [request.body["input"] for request in server.requests]
     assert sent == [["query: cars"], ["search_document: cars"]]
 
 
 def test_a_rate_limit_is_waited_out(server, pauses):
     server.will(body({}, 429, retry_after="2"))
-    assert embedder("m").query("one") == bag_of_words("one") and pauses == [2]
+    assert embedder("m").embed(query="one")[0] == bag_of_words("one") and pauses == [2]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +37,7 @@ def test_a_rate_limit_is_waited_out(server, pauses):
 def test_anything_but_one_vector_for_each_text_is_refused(server, vectors):
     server.will(body({"data": [{"embedding": vector} for vector in vectors]}))
     with pytest.raises(Unreachable, match="one vector for each text"):
-        embedder("m").texts(["a", "b"])
+        embedder("m").embed(texts=["a", "b"])
 
 
 def test_anthropic_has_no_embeddings(server):

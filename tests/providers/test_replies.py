@@ -7,7 +7,7 @@ from smriti.model.errors import BadInput
 from smriti.providers import replies, settings
 from smriti.providers.transport import CallFailed
 from smriti.providers.wires import Message, Prompt
-from tests.providers.servers import HANG, KEY, Answer, Anthropic, ModelServer, OpenAI, body
+from tests.fixtures.models import HANG, KEY, Answer, Anthropic, ModelServer, OpenAI, body
 
 PROMPT = Prompt("Be brief.", (Message("user", "Привет → 你好 🎉"),))
 FOR_JSON = PROMPT._replace(schema=replies.shape(answer={"type": "string"}))

@@ -25,6 +25,7 @@ def test_with_no_provider_the_error_says_how_to_set_one():
 
 @pytest.mark.parametrize("name", ["openai", "anthropic", "openrouter"])
 def test_one_key_is_enough(monkeypatch, name):
+    monkeypatch.delenv(f"{name.upper()}_BASE_URL", raising=False)
     monkeypatch.setenv(f"{name.upper()}_API_KEY", " k-123456789\n")
     model = settings.load().chat()
     assert (model.provider.name, model.provider.api_key) == (name, "k-123456789")

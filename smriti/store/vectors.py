@@ -1,0 +1,97 @@
+"""A cache of embeddings, by model. A vector goes as soon as its text is changed or deleted."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from smriti.model.events import FORMAT
+from smriti.store import index
+from smriti.store.rows import Rows
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+
+class Stream(NamedTuple):
+    """A table whose rows have a `seq`, a `home` and a `text`."""
+
+    table: str
+    wanted: str
+    kind: str
+    words: Callable[[str, str], str]
+    """Given a row's kind and text."""
+
+
+EVENTS = Stream(
+    "events",
+    f"t.kind IN {tuple(index.FIELDS)} AND t.v <= {FORMAT} AND t.text IS NOT NULL",
+    "t.kind",
+    lambda kind, text: "\n".join(filter(None, index.columns(kind, text))),
+)
+TURNS = Stream("turns", "1", "t.speaker", lambda speaker, text: f"{speaker}: {text}")
+
+
+class Passage(NamedTuple):
+    seq: int
+    stored: str
+    words: str
+
+
+class Packed(NamedTuple):
+    signs: bytes
+    """A bit for each dimension: enough to tell which vectors are worth reading."""
+    values: bytes
+
+
+def create(db: "Database") -> None:
+    db.execute(
+        """CREATE TABLE vectors (
+            stream TEXT NOT NULL, seq INTEGER NOT NULL, model TEXT NOT NULL, home INTEGER NOT NULL,
+            signs BLOB NOT NULL, vector BLOB NOT NULL, UNIQUE (stream, seq, model))"""
+    )
+    db.execute("CREATE INDEX vectors_by_model ON vectors (home, model, stream, seq, signs)")
+    for table in (EVENTS.table, TURNS.table):
+        for name, change in (("changed", "UPDATE OF text, home"), ("deleted", "DELETE")):
+            db.execute(
+                f"""CREATE TRIGGER vectors_of_{name}_{table} AFTER {change} ON {table}
+                BEGIN DELETE FROM vectors WHERE stream = '{table}' AND seq = old.seq; END"""
+            )
+
+
+class Vectors:
+    """The vectors that one model has given to one stream of one space."""
+
+    def __init__(self, rows: Rows, stream: Stream, model: str) -> None:
+        self._rows, self._stream = rows, stream
+        self._ours = {"stream": stream.table, "model": model}
+
+    def missing(self) -> list[int]:
+        """The rows that have none yet, newest first."""
+        sql = f"""SELECT t.seq FROM {self._stream.table} t
+            WHERE t.home = :home AND NOT EXISTS (
+                SELECT 1 FROM vectors WHERE stream = :stream AND seq = t.seq AND model = :model
+            ) AND {self._stream.wanted}"""
+        return sorted(self._rows.column(sql, **self._ours), reverse=True)
+
+    def passages(self, seqs: list[int]) -> list[Passage]:
+        sql = f"""SELECT t.seq, {self._stream.kind}, t.text FROM {self._stream.table} t
+            WHERE t.seq IN (SELECT value FROM json_each(:seqs)) AND t.text IS NOT NULL"""
+        found = self._rows.run(sql, seqs=json.dumps(seqs))
+        return [Passage(seq, text, self._stream.words(kind, text)) for seq, kind, text in found]
+
+    def put(self, passage: Passage, packed: Packed) -> None:
+        """Nothing is kept for a text that was purged while it was being embedded."""
+        sql = f"""INSERT OR REPLACE INTO vectors
+            SELECT :stream, seq, :model, home, :signs, :values FROM {self._stream.table}
+            WHERE seq = :seq AND text = :stored"""
+        self._rows.run(sql, **self._ours, **passage._asdict(), **packed._asdict())
+
+    def signs(self) -> Iterable[tuple[int, bytes]]:
+        sql = """SELECT seq, signs FROM vectors
+            WHERE home = :home AND model = :model AND stream = :stream"""
+        return self._rows.run(sql, **self._ours)
+
+    def values(self, seqs: list[int]) -> Iterable[tuple[int, bytes]]:
+        sql = """SELECT seq, vector FROM vectors WHERE stream = :stream AND model = :model
+            AND seq IN (SELECT value FROM json_each(:seqs))"""
+        return self._rows.run(sql, seqs=json.dumps(seqs), **self._ours)
