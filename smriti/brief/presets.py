@@ -1,14 +1,15 @@
 """The briefs: each is a choice of sections."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from smriti.brief import lines, sections
 from smriti.brief.branches import of_branches
 from smriti.brief.engine import Brief, Line, Section, compose
 from smriti.brief.scene import Scene
+from smriti.model.checkpoints import Checkpoint, Note
 from smriti.model.records import Record
-from smriti.model.text import counted
+from smriti.model.text import counted, one_line
 
 DEFAULT_BUDGET = 2_000
 COMPACT_BUDGET = 1_200
@@ -77,6 +78,36 @@ def frontier(scene: Scene, title: str, budget: int, doubted: Sequence[Record] = 
     aside = _aside(scene, {section.name: number for section, number in kinds if number})
     settled = not any(section.total for section in chosen)
     return compose(title, chosen, budget, aside or "Nothing is unsettled." * settled)
+
+
+def current(
+    scene: Scene,
+    title: str,
+    budget: int,
+    tasks: Mapping[str, Sequence[Record]],
+    milestones: Sequence[Note],
+    recent: Sequence[Checkpoint],
+    counts: str,
+) -> Brief:
+    """Direction and activity, for a person who wants to know how things are going."""
+    open_tasks = [task for group in tasks.values() for task in group]
+    reached = [
+        Line(note.text, lines.receipt(scene, note.checkpoint), items=(note,)) for note in milestones
+    ]
+    activity = [
+        lines.checkpoint_line(scene, one, one_line(one.branch, 40), one.message) for one in recent
+    ]
+    chosen = [
+        sections.of_direction(scene),
+        sections.of_attention(scene),
+        sections.of_kind(scene, "question")[0],
+        sections.of_claims(scene),
+        Section("milestones", "Recent milestones", reached, len(reached)),
+        sections.of_records(scene, "task", open_tasks, sum(scene.records.tally("task", scene.now))),
+        of_branches(scene),
+        Section("checkpoints", "Recent activity", activity, len(activity)),
+    ]
+    return compose(title, chosen, budget, counts)
 
 
 def _with_global(scene: Scene, section: Section, preferences: Sequence[Record]) -> Section:

@@ -10,7 +10,7 @@ from smriti.model.claims import Claim, Release, Renewal
 from smriti.model.errors import BadInput
 from smriti.model.ids import is_hex
 from smriti.model.links import Evidence, Link, Unlink
-from smriti.model.records import Feedback, Purge, Record
+from smriti.model.records import Coexistence, Feedback, Purge, Record
 from smriti.model.sessions import Handoff
 from smriti.model.spaces import Alias, Setting
 from smriti.model.times import iso
@@ -19,7 +19,7 @@ FORMAT = 1
 
 Value = (
     Record | Feedback | Purge | Link | Evidence | Unlink | Checkpoint | Deletion | Note | Branch
-    | Disposition | Claim | Renewal | Release | Handoff | Alias | Setting
+    | Disposition | Claim | Renewal | Release | Handoff | Alias | Setting | Coexistence
 )  # fmt: skip
 V = TypeVar("V", bound=Value)
 
@@ -66,6 +66,7 @@ SHAPES: dict[type, Shape] = {
     ),
     Feedback: Shape("feedback", "record", text="comment"),
     Purge: Shape("purge", "record"),
+    Coexistence: Shape("coexistence"),
     Link: Shape("link", "source", text="comment"),
     Evidence: Shape("evidence", "record", text="ref summary"),
     Unlink: Shape("unlink", "link"),

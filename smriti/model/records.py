@@ -131,6 +131,15 @@ class Feedback(NamedTuple):
     created_at: datetime = EPOCH
 
 
+class Coexistence(NamedTuple):
+    """Says that records which seemed to oppose each other both stand."""
+
+    id: str = ""
+    records: tuple[str, ...] = ()
+    agent: str = ""
+    created_at: datetime = EPOCH
+
+
 class Mask(NamedTuple):
     """A run of characters to strike from one text field of one event."""
 
@@ -156,6 +165,8 @@ class Conflict(NamedTuple):
     """Live revisions of one key or one record that differ."""
 
     sides: tuple[Record, ...]
+    suspicion: str = ""
+    """Set where two separate records only seem to oppose each other: why they seem to."""
 
     @property
     def ids(self) -> tuple[str, ...]:

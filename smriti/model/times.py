@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from smriti.model.errors import BadInput
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+END_OF_TIME = datetime(9001, 1, 1, tzinfo=UTC)
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 

@@ -1,0 +1,147 @@
+"""Branches of reasoning: forking, merging and closing them."""
+
+from typing import NamedTuple
+
+from smriti.actions import changes
+from smriti.actions.checkpoints import seal
+from smriti.actions.space import Space
+from smriti.actions.writer import Outcome, Writer, revising
+from smriti.brief.branches import disagreements
+from smriti.model import drafts, limits
+from smriti.model.checkpoints import Branch, Checkpoint, Disposition, Horizon
+from smriti.model.errors import Refused, one_of
+from smriti.model.ids import MAIN
+from smriti.model.kinds import DISPOSITIONS
+from smriti.model.records import Conflict, Draft
+from smriti.model.text import counted, one_line
+from smriti.model.times import END_OF_TIME
+from smriti.store.ledger import Ledger
+
+
+class Summary(NamedTuple):
+    branch: Branch
+    head: Checkpoint | None
+    checkpoints: int
+
+
+class Merged(NamedTuple):
+    source: Branch
+    target: Branch
+    checkpoint: Checkpoint | None
+    """None where the target already had everything."""
+    changes: tuple[changes.Change, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
+    dry_run: bool = False
+
+
+class Closed(NamedTuple):
+    branch: Branch
+    failure: Outcome | None = None
+
+
+def fork(space: Space, reference: str, name: str | None = None) -> Branch:
+    """Start a branch that sees the state at a checkpoint, and from then on only its own writes."""
+    with space.writing() as ledger:
+        source = point(ledger, reference)
+        name = _checked_name(ledger, name) if name is not None else _dated_name(ledger)
+        is_tip = source.id in {tip.id for tip in ledger.checkpoints.tips(source.branch_id)}
+        if is_tip and (loose := ledger.checkpoints.loose(source.branch_id)):
+            space.warn(
+                f"The fork lacks {counted(len(loose), 'change')} made since that checkpoint."
+            )
+        return ledger.append(Branch("", name, source.id))
+
+
+def point(ledger: Ledger, reference: str) -> Checkpoint:
+    """A checkpoint by its id, or a branch's head by the branch's name."""
+    branch = ledger.branches.get(ledger.branch_id) if reference.lower() == "head" else None
+    if branch := ledger.branches.lookup(reference) or branch:
+        if tips := ledger.checkpoints.tips(branch.id):
+            return tips[0]
+        raise Refused(f"{branch.name} has no checkpoint yet.", "Run `smriti checkpoint create`.")
+    return ledger.checkpoints.find(reference)
+
+
+def listing(space: Space) -> list[Summary]:
+    """Main, then the active branches, then the closed ones."""
+    with space.reading() as ledger:
+        main, *others = ledger.branches.all()
+        others = sorted(others[::-1], key=lambda branch: branch.disposition != "active")
+        return [
+            Summary(
+                b, next(iter(ledger.checkpoints.tips(b.id)), None), ledger.checkpoints.count(b.id)
+            )
+            for b in (main, *others)
+        ]
+
+
+def merge(space: Space, name: str, into: str = MAIN, *, dry_run: bool = False) -> Merged:
+    """Let one branch see all that another does. What both changed becomes a conflict."""
+    with revising(space, keep=not dry_run) as writer:
+        ledger = writer.ledger
+        source, target = ledger.branches.find(name), ledger.branches.find(into)
+        if source.id == target.id:
+            raise Refused(
+                f"{source.name} cannot be merged into itself.", "Name another with --into."
+            )
+        if ledger.checkpoints.loose(source.id):
+            seal(_on(writer, source), Checkpoint(message=f"Before merging into {target.name}"))
+        known = ledger.checkpoints.ancestry([tip.id for tip in ledger.checkpoints.tips(target.id)])
+        new = tuple(tip.id for tip in ledger.checkpoints.tips(source.id) if tip.id not in known)
+        records = _on(writer, target).records
+        if not new:
+            return Merged(source, target, None, (), tuple(records.conflicts()), dry_run)
+        before = ledger.records_at(Horizon(END_OF_TIME), target.id)
+        checkpoint = seal(writer, Checkpoint(message=f"Merge {source.name}", parents=new))
+        if target.id == MAIN:
+            ledger.append(Disposition(branch_id=source.id, disposition="integrated"))
+        carried = tuple(c for c in changes.between(before, records) if not c.record.conflict)
+        return Merged(source, target, checkpoint, carried, tuple(records.conflicts()), dry_run)
+
+
+def close(space: Space, name: str, disposition: str | None = None, why: str = "") -> Closed:
+    """Close a branch, or open it again. Abandoning it for a reason leaves a failure on main."""
+    why = drafts.words("The reason", why.strip())
+    disposition = disposition or ("abandoned" if why else "integrated")
+    disposition = one_of("disposition", disposition, DISPOSITIONS)
+    with revising(space) as writer:
+        ledger = writer.ledger
+        branch = ledger.branches.find(name)
+        if branch.id == MAIN:
+            raise Refused(
+                "Main cannot be closed.", "`smriti branch list` shows the other branches."
+            )
+        unmerged = [record for record, _ in disagreements(ledger, branch)]
+        ledger.append(Disposition(branch_id=branch.id, disposition=disposition, why=why))
+        closed = Closed(ledger.branches.get(branch.id))
+        if disposition == "integrated" and unmerged:
+            lacking = counted(len(unmerged), "record")
+            space.warn(
+                f"Main lacks {lacking} of it. `smriti merge {branch.name}` brings them over."
+            )
+        if disposition != "abandoned" or not why:
+            return closed
+        tried = [one_line(r.text, 120) for r in unmerged if r.kind in ("decision", "hypothesis")]
+        latest = next(ledger.checkpoints.newest(branch.id), None)
+        what = "; ".join(tried[:2]) or (latest.message if latest else "")
+        text = f"Branch {branch.name}" + (f": {what}" if what else "")
+        main = _on(writer, ledger.branches.get(MAIN))
+        return closed._replace(failure=main.put(Draft("failure", text, why=why)))
+
+
+def _on(writer: Writer, branch: Branch) -> Writer:
+    writer.records = writer.ledger.records_on(branch.id)
+    return writer
+
+
+def _checked_name(ledger: Ledger, name: str) -> str:
+    name = one_line(drafts.required("The branch's name", name, limits.NAME_CHARS))
+    if ledger.branches.lookup(name) or name.lower() == "head":
+        raise Refused(f"A branch named `{name}` already exists.", "Choose another name.")
+    return name
+
+
+def _dated_name(ledger: Ledger) -> str:
+    stem = f"branch-{ledger.now:%Y-%m-%d}"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, 10**6))
+    return next(name for name in names if not ledger.branches.lookup(name))

@@ -1,0 +1,65 @@
+"""Finding records that seem to oppose or to repeat each other. Nothing is retired on a guess."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from smriti.model.records import Coexistence, Conflict, Record
+from smriti.model.statements import Relation, relate
+from smriti.model.terms import terms
+from smriti.store.ledger import Ledger
+
+ASSERTING = ("decision", "assumption", "fact", "preference", "finding", "observation")
+"""The kinds of record that say how things are, and so can be contradicted."""
+
+_NEAREST = 8
+_POSTINGS = 50
+"""A word that more records have than this says little about which two belong together."""
+
+
+def suspects(ledger: Ledger) -> list[Conflict]:
+    """Pairs in force that a `contradicts` link joins, or whose words seem opposed."""
+    settled = {
+        frozenset(pair)
+        for c in ledger.every(Coexistence)
+        for pair in itertools.combinations(c.records, 2)
+    }
+    found: dict[frozenset[str], Conflict] = {}
+    for link in ledger.links.of_relation("contradicts"):
+        sides = tuple(r for r in ledger.records.many([link.target, link.source]) if r.in_force)
+        if len(sides) == 2:
+            found[frozenset((link.source, link.target))] = Conflict(
+                sides, f"linked by {link.agent}"
+            )
+    for older, newer, relation in related(in_force(ledger, ASSERTING)):
+        if relation.kind == "opposes" and not (older.conflict and newer.conflict):
+            found.setdefault(
+                frozenset((older.id, newer.id)), Conflict((older, newer), relation.reason)
+            )
+    return [conflict for pair, conflict in found.items() if pair not in settled]
+
+
+def in_force(ledger: Ledger, kinds: tuple[str, ...]) -> list[Record]:
+    """Oldest first, dormant ones included."""
+    found = (
+        record
+        for kind in kinds
+        for dormant in (False, True)
+        for record in ledger.records.in_force(kind, ledger.now, dormant=dormant)
+    )
+    return sorted(found, key=lambda record: (record.created_at, record.id))
+
+
+def related(records: list[Record]) -> Iterator[tuple[Record, Record, Relation]]:
+    """Each record against the few before it with which it shares the rarest words."""
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    for position, record in enumerate(records):
+        shared: Counter[int] = Counter()
+        for term in sorted(set(terms(record.text[:1000]))):
+            earlier = holders[term]
+            if len(earlier) <= _POSTINGS:
+                shared.update(dict.fromkeys(earlier, _POSTINGS * 10 // (len(earlier) + 1)))
+            earlier.append(position)
+        for other, _ in shared.most_common(_NEAREST):
+            if relation := relate(records[other].text, record.text):
+                yield records[other], record, relation

@@ -1,0 +1,42 @@
+"""`conflicts` and `resolve`."""
+
+from typing import Any
+
+import click
+
+from smriti.actions import conflicts as disagreements
+from smriti.actions.space import Space
+from smriti.cli import frame
+from smriti.cli.frame import WithSpace, long_text
+from smriti.render import conflicts as render
+from smriti.render.reply import Reply
+
+
+@click.command(cls=WithSpace)
+@frame.bounded(50)
+def conflicts(space: Space, limit: int | None) -> Reply:
+    """List conflicts, and records that seem to contradict."""
+    return render.listing(space, disagreements.listing(space), limit)
+
+
+@click.command(cls=WithSpace)
+@click.argument("references", metavar="ID...", nargs=-1, required=True)
+@click.option("--keep", metavar="ID", help="This side wins.")
+@click.option("--text", help="Replace every side with these words.")
+@click.option("--newer", is_flag=True, help="The side that was written last wins.")
+@click.option("--trusted", is_flag=True, help="The more trusted side wins; if equal, the newer.")
+@click.option("--both", is_flag=True, help="They do not really conflict: both stand.")
+@click.option("--why", default="", help="The reason.")
+def resolve(
+    space: Space, references: tuple[str, ...], why: str, text: str | None, **how: Any
+) -> Reply:
+    """Settle a conflict: choose a side, or write a new text.
+
+    One ID alone is the winner.
+
+    \b
+      smriti resolve 3f9a1c2
+      smriti resolve store --text "Redis in production, memory in tests"
+    """
+    verdict = disagreements.Verdict(text=text and long_text(text), **how)
+    return render.resolved(space, disagreements.resolve(space, references, verdict, why))

@@ -1,0 +1,133 @@
+"""Anything that has an id, whole, as text and JSON."""
+
+from collections import Counter
+
+from smriti.actions import sessions as session_actions
+from smriti.actions.checkpoints import Shown
+from smriti.actions.showing import Dossier, Found, Neighbour
+from smriti.actions.space import Space
+from smriti.model.claims import Claim
+from smriti.model.codec import Json, encode
+from smriti.model.events import SHAPES
+from smriti.model.links import Evidence
+from smriti.model.records import Record
+from smriti.model.sessions import Turn
+from smriti.model.text import one_line, quoted
+from smriti.model.times import ago
+from smriti.render import checkpoints, claims, records, sessions
+from smriti.render.reply import Reply, joined, section
+
+_FACTS = (
+    "key",
+    "status",
+    "trust",
+    "priority",
+    "intent_hint",
+    "blocked_by",
+    "assignee",
+    "needs",
+    "pinned",
+    "expires_at",
+    "paths",
+    "tags",
+    "branch",
+)
+
+
+def anything(space: Space, found: Found) -> Reply:
+    if isinstance(found, Dossier):
+        kind, reply = "record", _dossier(space, found)
+    elif isinstance(found, Shown):
+        kind, reply = "checkpoint", checkpoints.shown(space, found, whole=True)
+    elif isinstance(found, session_actions.Detail):
+        kind, reply = "session", sessions.detail(space, found)
+    else:
+        kind = "turn" if isinstance(found, Turn) else SHAPES[type(found)].kind
+        data = claims.claim_json(space, found) if isinstance(found, Claim) else encode(found)
+        reply = Reply(joined(f"# {kind.title()} [{space.short(found.id)}]", _fields(data)), data)
+    return reply._replace(data={"type": kind} | reply.data)
+
+
+def _fields(data: dict[str, Json]) -> list[str]:
+    """Each field that holds something, in full."""
+    lines = []
+    for name, value in data.items():
+        if name == "id" or value is False or value in (None, "", []):
+            continue
+        words = "; ".join(map(str, value)) if isinstance(value, list) else str(value)
+        lines.append(
+            f"- {name}:\n{quoted(words)}" if "\n" in words else f"- {name}: {one_line(words)}"
+        )
+    return lines
+
+
+def _dossier(space: Space, found: Dossier) -> Reply:
+    record, now = found.record, space.now()
+    data = records.record_json(record)
+    git = f", at git {record.commit[:7]}" if record.commit else ""
+    ratings = Counter(feedback.rating for feedback in found.feedback)
+    text = joined(
+        f"# {one_line(record.kind).title()} [{space.short(record.id)}]",
+        quoted(record.text),
+        _fields({name: data.get(name) for name in _FACTS}),
+        one_line(f"- by: {record.agent}, {ago(record.created_at, now)}{git}"),
+        section("Why", record.why and quoted(record.why)),
+        section("Steps", [f"{n}. {one_line(step)}" for n, step in enumerate(record.steps, 1)]),
+        section("Detail", record.body and quoted(record.body)),
+        section("Superseded by", records.bullets(space, filter(None, [found.successor]))),
+        section("Supersedes", records.bullets(space, found.predecessors)),
+        section("Links", [_link_line(space, record, one) for one in found.links]),
+        section("Evidence", [_evidence_line(space, one) for one in found.evidence]),
+        section("Claims", [f"- {claims.claim_line(space, claim)}" for claim in found.claims]),
+        section(
+            "Feedback",
+            [
+                one_line(", ".join(f"{rating} {number}" for rating, number in ratings.items())),
+                *(
+                    one_line(f"- {f.rating} ({f.agent}): {f.comment}")
+                    for f in found.feedback
+                    if f.comment
+                ),
+            ],
+        ),
+        section("History", [_revision_line(space, record, past) for past in found.history]),
+    )
+    extra = {
+        "history": records.records_json(found.history),
+        "supersedes": records.records_json(found.predecessors),
+        "current": found.successor and records.record_json(found.successor),
+        "links": [encode(one.link) | {"text": one.record.text} for one in found.links],
+        "evidence": encode(found.evidence),
+        "feedback": encode(found.feedback),
+        "claims": [claims.claim_json(space, claim) for claim in found.claims],
+    }
+    return Reply(text, data | extra)
+
+
+def _link_line(space: Space, record: Record, neighbour: Neighbour) -> str:
+    other, relation = (
+        records.record_line(space, neighbour.record, 120),
+        one_line(neighbour.link.relation),
+    )
+    return (
+        f"- this {relation} {other}"
+        if neighbour.link.source == record.id
+        else f"- {other} {relation} this"
+    )
+
+
+def _evidence_line(space: Space, evidence: Evidence) -> str:
+    return one_line(f"- {evidence.kind} {evidence.ref} [{space.short(evidence.id)}]")
+
+
+def _revision_line(space: Space, record: Record, past: Record) -> str:
+    details = [
+        f"{past.updated_by} {ago(past.updated_at, space.now())}",
+        past.status if past.status != "active" else "",
+        past.trust if past.trust != "provisional" else "",
+        f"branch {past.branch}" if past.branch != "main" else "",
+    ]
+    words = f' "{one_line(past.text, 200)}"' if past.text != record.text else ""
+    comment = f": {past.comment}" if past.comment else ""
+    said = "; ".join(filter(None, details))
+    return one_line(f"- {past.change}{words}{comment} ({said}) [{space.short(past.revision)}]")
