@@ -43,7 +43,7 @@ def answers(command):
     """Whether the command starts a suitable Python. A name proves nothing: it may be a shim."""
     import subprocess
 
-    probe = "import sys; sys.path.insert(0, sys.argv[1]); from _interpreter import suits; "
+    probe = "import sys; sys.path[0] = sys.argv[1]; from _interpreter import suits; "
     probe += "sys.exit(0 if suits() else 1)"
     arguments = ["-B", "-S", "-c", probe, os.path.dirname(os.path.abspath(__file__))]
     with open(os.devnull, "r+b") as null:

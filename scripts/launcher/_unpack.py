@@ -25,32 +25,32 @@ GRACE_SECONDS = 600
 
 def prepare(archive: str, build: Build) -> Callable[[], object]:
     """The program, ready to run from the best cache that works."""
-    started = time.monotonic()
-    for cache in filter(is_private, cache_folders()):
+    problem = None
+    # A sandbox may write to the temp folder, so a copy there never beats a home that works.
+    for cache in caches():
         with contextlib.suppress(OSError):
             return _start.resume(cache, build)
+        try:
+            return prepare_in(cache, archive, build)
+        except OSError as error:
+            problem = problem or error
+    raise RuntimeError(f"{problem}. Set XDG_CACHE_HOME or TMPDIR to a folder with 100 MB free.")
+
+
+def prepare_in(cache: str, archive: str, build: Build) -> Callable[[], object]:
     if build[2] != (platform := this_platform()):
         raise RuntimeError(
             f"this zipapp is for {build[2]}, but this Python is for {platform}. "
             "Run scripts/build on this machine, or install Smriti with pip."
         )
-    folders = unpack_somewhere(archive, build)
-    # Python remembers that the quick start found no such folder.
-    for layer in folders:
-        sys.path_importer_cache.pop(_start.packages(layer), None)
     is_hook = sys.argv[1:2] == ["hook"]
-    compile_first(folders, started + (HOOK_COMPILE_SECONDS if is_hook else float("inf")))
+    deadline = time.monotonic() + (HOOK_COMPILE_SECONDS if is_hook else float("inf"))
+    folders = _start.layers(cache, build)
+    unpack(archive, folders)
+    compile_first(folders, deadline)
+    # Python remembers that the quick start found no such folder.
+    sys.path_importer_cache.pop(_start.packages(folders[0]), None)
     return lambda: _start.run(folders)
-
-
-def unpack_somewhere(archive: str, build: Build) -> list[str]:
-    problem = None
-    for cache in caches():
-        try:
-            return unpack(archive, cache, build)
-        except OSError as error:
-            problem = problem or error
-    raise RuntimeError(f"{problem}. Set XDG_CACHE_HOME or TMPDIR to a folder with 200 MB free.")
 
 
 def caches() -> Iterator[str]:
@@ -69,8 +69,7 @@ def caches() -> Iterator[str]:
     yield folder
 
 
-def unpack(archive: str, cache: str, build: Build) -> list[str]:
-    folders = _start.layers(cache, build)
+def unpack(archive: str, folders: list[str]) -> None:
     parent = os.path.dirname(folders[0])
     os.makedirs(parent, mode=0o700, exist_ok=True)
     missing = [layer for layer in folders if not is_unpacked(layer)]
@@ -80,7 +79,6 @@ def unpack(archive: str, cache: str, build: Build) -> list[str]:
         _start.hold(layer)
     if missing:
         prune(parent)
-    return folders
 
 
 def is_unpacked(layer: str) -> bool:
@@ -89,6 +87,7 @@ def is_unpacked(layer: str) -> bool:
 
 def extract(archive: str, layer: str) -> None:
     """shiv extracts under a lock and then renames, so a layer appears whole or not at all."""
+    require_locks(os.path.dirname(layer))
     from pathlib import Path
 
     from _bootstrap import extract_site_packages
@@ -97,6 +96,15 @@ def extract(archive: str, layer: str) -> None:
         extract_site_packages(packed, Path(layer))
     if not is_unpacked(layer):
         restore(archive, [layer])
+
+
+def require_locks(folder: str) -> None:
+    """shiv would wait for ever on a lock that cannot be created, or cannot be taken at all."""
+    with open(os.path.join(folder, ".probe"), "a+") as probe:
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(probe, fcntl.LOCK_SH)
 
 
 @contextlib.contextmanager

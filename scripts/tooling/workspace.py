@@ -110,7 +110,7 @@ def create_venv(venv: Path) -> list[str | Path]:
     return [sys.executable, "-m", "pip", "--python", python_in(venv)]
 
 
-def test_tools() -> Path:
+def dev_tools() -> Path:
     return tools(os.environ.get("SMRITI_TOOLS", "dev"))
 
 

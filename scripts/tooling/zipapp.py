@@ -41,22 +41,30 @@ def build(platform: str, target: Path) -> None:
     started = time.time()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".build-") as scratch:
-        folder, stock, built = (Path(scratch, name) for name in ("layers", "stock", "built"))
+        folder = Path(scratch, "layers")
         folder.mkdir()
-        blanks = {
-            "@LIBRARIES@": layers.add_libraries(folder, platform),
-            "@APP@": layers.add_app(folder),
-            "@PLATFORM@": platform,
-            "@CACHE_VARIABLE@": "LOCALAPPDATA" if "windows" in platform else "XDG_CACHE_HOME",
-        }
-        layers.shiv(folder, stock, compressed=False)
-        add_launcher(stock, built, blanks)
+        libraries = layers.add_libraries(folder, platform)
+        built = assemble(folder, layers.add_app(folder), libraries, platform)
         if (size := built.stat().st_size) > MAX_BYTES:
             sys.exit(f"The zipapp would be {size:,} bytes, and the limit is {MAX_BYTES:,}.")
-        built.chmod(0o755)
         # A source that was edited during the build must count as newer than the result.
         os.utime(built, (started, started))
         built.replace(target)
+
+
+def assemble(folder: Path, app: str, libraries: str, platform: str) -> Path:
+    """Make a folder of layers into a zipapp beside it."""
+    stock, built = folder.with_suffix(".shiv"), folder.with_suffix(".pyz")
+    blanks = {
+        "@APP@": app,
+        "@LIBRARIES@": libraries,
+        "@PLATFORM@": platform,
+        "@CACHE_VARIABLE@": "LOCALAPPDATA" if "windows" in platform else "XDG_CACHE_HOME",
+    }
+    layers.shiv(folder, stock, compressed=False)
+    add_launcher(stock, built, blanks)
+    built.chmod(0o755)
+    return built
 
 
 def add_launcher(stock: Path, target: Path, blanks: dict[str, str]) -> None:
