@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from smriti.actions import opening, outbox
+from smriti.actions.conversation import hooks_fired
 from smriti.actions.space import Caller, Space
+from smriti.hosts import health
 from smriti.model.errors import NotFound, SmritiError
 from smriti.model.events import understood
 from smriti.model.text import counted, listed
@@ -107,7 +109,13 @@ def _outbox(space: Space) -> Iterator[Check]:
         yield Check("outbox", bool(space.obstacle), message, "Run any command outside the sandbox.")
 
 
-SPACE_CHECKS: tuple[Callable[[Space], Iterable[Check]], ...] = (_attachment, _outbox)
+def _hosts(space: Space) -> Iterator[Check]:
+    if space.in_project:
+        for finding in health.examine(space.top, hooks_fired(space), space.now()):
+            yield Check(*finding)
+
+
+SPACE_CHECKS: tuple[Callable[[Space], Iterable[Check]], ...] = (_attachment, _outbox, _hosts)
 
 
 def _verified(space: Space, checks: list[Check]) -> Diagnosis:

@@ -13,8 +13,15 @@ from smriti.store.ledger import Ledger
 def check_in(space: Space) -> list[str]:
     """Call after an action, before replying. Returns all that the caller should be warned of."""
     space.traces.active(space.actor, space.now())
-    if space.actor.identified and not space.obstacle:
-        _keep_claims(space)
+    if space.actor.identified:
+        with space.reading() as ledger:
+            held = ledger.claims.held_by(ledger.actor)
+        renew_due(space, held)
+    return news(space)
+
+
+def news(space: Space) -> list[str]:
+    """Corrections and warnings. Each is given once, so call this only where they can be said."""
     _correct(space)
     if space.seen:
         space.traces.show(space.actor.session, space.branch_id, space.seen, space.now())
@@ -24,18 +31,16 @@ def check_in(space: Space) -> list[str]:
     return warnings
 
 
-def _keep_claims(space: Space) -> None:
-    with space.reading() as ledger:
-        if not _due(ledger):
-            return
+def renew_due(space: Space, held: list[Claim]) -> None:
+    """Renew those of the caller's claims that have used half of their lease."""
+    due = [claim.id for claim in held if claim.half_spent(space.now())]
+    if not due or space.obstacle:
+        return
     # A read must not wait for a writer. Half of the lease is left, so a later call can renew it.
     with contextlib.suppress(Busy), space.database.impatient(), space.writing() as ledger:
-        for claim in _due(ledger):
-            ledger.append(Renewal(claim=claim.id, expires_at=ledger.now + claim.lease))
-
-
-def _due(ledger: Ledger) -> list[Claim]:
-    return [claim for claim in ledger.claims.held_by(ledger.actor) if claim.half_spent(ledger.now)]
+        for claim in map(ledger.claims.find, due):
+            if claim.status == "active" and claim.half_spent(ledger.now):
+                ledger.append(Renewal(claim=claim.id, expires_at=ledger.now + claim.lease))
 
 
 def _correct(space: Space) -> None:

@@ -54,7 +54,7 @@ class Space:
         self.caller = caller._replace(actor=Actor(*map(redact, caller.actor)))
         self.obstacle: StoreError | None = database.obstacle
         """Why the real store cannot be written, if it cannot."""
-        self.traces = Traces(None if self.obstacle else database.path, self.info.id)
+        self.traces = Traces(None if self.obstacle else database.path, self.info.id, caller.wait)
         self.replay: Replay | None = None
         self.queued = False
         """Whether a write has gone to the outbox instead of the store."""

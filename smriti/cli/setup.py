@@ -1,21 +1,95 @@
-"""`init`."""
+"""`init`, `uninstall`, `skills` and `hook`."""
 
 import click
 
-from smriti.actions import spaces
+from smriti.actions import setup
 from smriti.actions.space import Caller
 from smriti.cli import frame
-from smriti.cli.frame import WithCaller
+from smriti.cli.frame import Group, WithCaller
 from smriti.cli.spaces import description
-from smriti.render import spaces as render
+from smriti.hosts.table import HOSTS
+from smriti.model.errors import Misuse
+from smriti.render import setup as render
 from smriti.render.reply import Reply
+
+host_argument = click.argument("host", metavar="HOST")
 
 
 @click.command(cls=WithCaller)
 @frame.space_argument
 @description
-@click.option("--no-hosts", is_flag=True, expose_value=False, help="Wire no host.")
+@click.option(
+    "--host",
+    "hosts",
+    metavar="NAME",
+    multiple=True,
+    help=f"Wire this host; repeatable. One of: {', '.join(HOSTS)}. Default: those detected.",
+)
+@click.option("--no-hosts", is_flag=True, help="Wire no host.")
 @frame.dry_run
-def init(caller: Caller, description: str, dry_run: bool) -> Reply:
-    """Set this project up: create its space, and attach it."""
-    return render.attached(spaces.attach(caller, description, dry_run=dry_run))
+def init(
+    caller: Caller, description: str, hosts: tuple[str, ...], no_hosts: bool, dry_run: bool
+) -> Reply:
+    """Create this project's space, attach it, and wire the hosts.
+
+    It merges into the project's own files, and is safe to run again.
+
+    \b
+    smriti init
+    smriti init kiln --host claude-code --host codex
+    """
+    if hosts and no_hosts:
+        raise Misuse("--host and --no-hosts contradict each other.", "Give one of them.")
+    done = setup.init(caller, description, None if no_hosts else hosts, dry_run=dry_run)
+    return render.initialised(done, dry_run=dry_run)
+
+
+@click.command(cls=WithCaller)
+@frame.dry_run
+def uninstall(caller: Caller, dry_run: bool) -> Reply:
+    """Remove what `init` added to this project, and no data."""
+    return render.uninstalled(setup.uninstall(caller, dry_run=dry_run), dry_run=dry_run)
+
+
+@click.group(cls=Group)
+def skills() -> None:
+    """The skill pack, which tells agents when to read and write."""
+
+
+@skills.command("list", cls=WithCaller)
+def list_(caller: Caller) -> Reply:
+    """Show the pack's version, and where each host has it."""
+    return render.skill_targets(setup.installed_skills(caller))
+
+
+@skills.command(cls=WithCaller)
+@host_argument
+def show(caller: Caller, host: str) -> Reply:
+    """Print the pack as a host gets it."""
+    return render.skill_pack(setup.skill_pack(host))
+
+
+@skills.command(cls=WithCaller)
+@host_argument
+@click.option("--destination", metavar="PATH", help="Write it here instead.")
+@click.option("--force", is_flag=True, help="Replace a copy that is newer or was edited.")
+@frame.dry_run
+def install(
+    caller: Caller, host: str, destination: str | None, force: bool, dry_run: bool
+) -> Reply:
+    """Install or update the pack for a host."""
+    changes = setup.install_skills(caller, host, destination, force=force, dry_run=dry_run)
+    return render.skills_installed(changes, dry_run=dry_run)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", metavar="EVENT [--host NAME]", nargs=-1, type=click.UNPROCESSED)
+def hook(arguments: tuple[str, ...]) -> int:
+    """Answer a host's hook. It always exits 0.
+
+    Hosts run this, with a JSON payload on standard input. EVENT is session-start, prompt,
+    pre-edit, post-tool, pre-compact, stop or session-end.
+    """
+    from smriti.hooks.main import main
+
+    return main(list(arguments))

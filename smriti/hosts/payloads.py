@@ -10,6 +10,7 @@ from smriti.hosts.table import HOSTS, Hook
 
 MAX_BYTES = 9_500
 """Claude Code cuts a hook's text at 10,000 characters, and Codex at about as many bytes."""
+MAX_TOKENS = 2_400
 
 _EDIT_WORDS = ("edit", "write", "patch", "replace", "create_file", "createfile")
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")

@@ -151,7 +151,7 @@ def _remove(editor: Editor, path: str, parts: list[Part]) -> list[Change]:
         changes = editor.remove(path, parts)
         text = editor.read(path).text
     except BadInput as error:
-        mentions_us = _mentions_smriti(os.path.join(editor.top, path))
+        mentions_us = mentions_smriti(editor.top, path)
         return [Change(path, what, "skipped", reason_for(error))] if mentions_us else []
     kept = [
         part.what
@@ -161,7 +161,9 @@ def _remove(editor: Editor, path: str, parts: list[Part]) -> list[Change]:
     return changes + [Change(path, w, "skipped", "it is not as `init` wrote it.") for w in kept]
 
 
-def _mentions_smriti(path: str) -> bool:
+def mentions_smriti(top: str, path: str) -> bool:
+    """Whether a file may hold something of ours, even if it cannot be parsed."""
+    path = os.path.join(top, path)
     with contextlib.suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb") as file:

@@ -45,10 +45,11 @@ def traces_path(store_path: str) -> str:
 
 
 class Traces:
-    def __init__(self, store_path: str | None, space_id: str) -> None:
+    def __init__(self, store_path: str | None, space_id: str, wait: float = 5) -> None:
         """With no path, nothing is kept."""
         self._path = store_path and traces_path(store_path)
         self._space = space_id
+        self._wait = min(wait, 5)
 
     def close(self) -> None:
         if conn := self.__dict__.pop("_conn", None):
@@ -60,7 +61,7 @@ class Traces:
         self._path = None
 
     def active(self, actor: Actor, now: datetime) -> None:
-        with self._writing():
+        with self.exclusively():
             sql = """UPDATE activity SET active = max(active, ?4)
                 WHERE space = ?1 AND session = ?2 AND agent = ?3 RETURNING 1"""
             if not self._run(sql, actor.session, actor.agent, iso(now)):
@@ -82,7 +83,7 @@ class Traces:
     def show(self, session: str, branch_id: str, record_ids: Iterable[str], now: datetime) -> None:
         """Remember that a session now knows these records, and that they were of use."""
         ids = json.dumps(sorted(set(record_ids)))
-        with self._writing():
+        with self.exclusively():
             sql = "INSERT OR REPLACE INTO shown SELECT ?1, ?2, ?3, value, ?4 FROM json_each(?5)"
             self._run(sql, session, branch_id, iso(now), ids)
             sql = """INSERT INTO used SELECT ?1, value, 1, ?2 FROM json_each(?3) WHERE 1
@@ -149,7 +150,7 @@ class Traces:
         try:
             if not os.path.exists(self._path):
                 os.close(os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600))
-            conn = sqlite3.connect(self._path, timeout=5, isolation_level=None)
+            conn = sqlite3.connect(self._path, timeout=self._wait, isolation_level=None)
             conn.execute("PRAGMA synchronous = OFF")
             if not conn.execute("PRAGMA user_version").fetchone()[0]:
                 prefer_wal(conn)
@@ -178,7 +179,8 @@ class Traces:
             return []
 
     @contextlib.contextmanager
-    def _writing(self) -> Iterator[None]:
+    def exclusively(self) -> Iterator[None]:
+        """One transaction, during which no other process writes traces."""
         with contextlib.suppress(sqlite3.OperationalError):
             if self._conn:
                 self._conn.execute("BEGIN IMMEDIATE")

@@ -1,0 +1,142 @@
+"""A handoff made of facts, for a session that stops without writing one."""
+
+import os
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from smriti.actions import handoffs
+from smriti.actions.conversation import Conversation, excerpt
+from smriti.actions.opening import ATTACHMENT
+from smriti.actions.space import Space
+from smriti.git.cache import stamp
+from smriti.git.drift import commits_since, dirty_paths, start_status
+from smriti.git.run import QUICK
+from smriti.hosts import transcripts
+from smriti.model import limits
+from smriti.model.claims import Claim
+from smriti.model.secrets import redact
+from smriti.model.sessions import Handoff
+from smriti.model.text import counted, listed, one_line
+from smriti.model.times import EPOCH
+
+_MOST_COMMITS = 20
+
+
+class Start(NamedTuple):
+    """A checkout as a conversation found it."""
+
+    at: datetime = EPOCH
+    commit: str | None = None
+    dirty: tuple[str, ...] | None = None
+    """A stamp for each file that was changed already; None if git could not say."""
+
+
+class Facts(NamedTuple):
+    claims: list[Claim]
+    files: tuple[str, ...] = ()
+    commits: tuple[str, ...] = ()
+
+
+def mark_start(talk: Conversation, *, keep_earlier: bool) -> None:
+    """Remember the checkout, so that what was changed before is not put down to this session."""
+    space = talk.space
+    if not (keep_earlier and _start(talk)):
+        dirty = _dirty(space)
+        stamps = None if dirty is None else tuple(_stamp(space, path) for path in dirty)
+        start = Start(space.now(), space.git_head().commit, stamps)
+        space.traces.keep("checkout", f"{talk.id} {space.top}", start, space.now())
+
+
+def leave(talk: Conversation, message: str = "", transcript: str | None = None) -> Handoff | None:
+    """Write one, unless the session was idle or has said where its work stands."""
+    space, facts = talk.space, _facts(talk)
+    if not any(facts):
+        return None
+    written, earlier = _own_handoffs(talk)
+    if written and not _worked_since(space, facts, written):
+        return None
+    if earlier:
+        facts = facts._replace(
+            files=_merged(facts.files, earlier.files),
+            commits=_merged(facts.commits, earlier.commits),
+        )
+    message = message or (transcript and transcripts.last_message(transcript)) or ""
+    summary = redact(_summary(space, facts, excerpt(message) or talk.last_message))
+    word = handoffs.Word(summary, files=facts.files, commits=facts.commits, automatic=True)
+    if earlier and (earlier.summary, earlier.files) == (summary, facts.files):
+        return None
+    return handoffs.leave(space, word._replace(closes=(earlier.id,) if earlier else ())).handoff
+
+
+def _facts(talk: Conversation) -> Facts:
+    space, start = talk.space, _start(talk) or Start()
+    others = talk.work_here(start.at)
+    own = others.pop(talk.id, None)
+    edited = own.files if own else ()
+    if not space.in_project or (others and not own):
+        return Facts(talk.claims)
+    if space.repo is None or (dirty := _dirty(space)) is None:
+        return Facts(talk.claims, edited)
+    not_ours = {path for work in others.values() for path in work.files}.difference(edited)
+    if start.dirty is None:
+        not_ours |= _set_up_by_init()
+    before = set(start.dirty or ())
+    changed = [path for path in dirty if path not in not_ours and _stamp(space, path) not in before]
+    found = commits_since(space.repo, start.commit, _MOST_COMMITS)
+    commits = tuple(one_line(f"{commit.hash} {commit.subject}", 100) for commit in found)
+    return Facts(talk.claims, _merged(changed, edited if commits else ()), commits)
+
+
+def _own_handoffs(talk: Conversation) -> tuple[Handoff | None, Handoff | None]:
+    """The last that the conversation wrote, and the automatic one of its own that still stands."""
+    actor = talk.space.actor
+    since = EPOCH if actor.identified else talk.began_at
+    with talk.space.reading() as ledger:
+        own = [h for h in ledger.every(Handoff, since) if h.session == actor.session]
+        standing = {handoff.id for handoff in ledger.handoffs.unfinished(ledger.records.view)}
+    written = (handoff for handoff in reversed(own) if not handoff.automatic)
+    automatic = (h for h in reversed(own) if h.automatic and h.id in standing)
+    return next(written, None), next(automatic, None)
+
+
+def _worked_since(space: Space, facts: Facts, handoff: Handoff) -> bool:
+    paths = filter(os.path.exists, (os.path.join(space.top, path) for path in facts.files))
+    edits = (datetime.fromtimestamp(os.path.getmtime(path), UTC) for path in paths)
+    times = (*edits, *(claim.created_at for claim in facts.claims))
+    return any(time > handoff.created_at for time in times)
+
+
+def _summary(space: Space, facts: Facts, message: str) -> str:
+    claims = [f"{one_line(claim.scope, 80)} [{space.short(claim.id)}]" for claim in facts.claims]
+    sentences = (
+        claims and f"Working on: {listed(claims)}.",
+        facts.files and f"Changed {listed(facts.files, 6)}.",
+        facts.commits and f"{counted(len(facts.commits), 'commit')}: {listed(facts.commits)}.",
+        message and f'Last message: "{message}"',
+    )
+    return " ".join(sentence for sentence in sentences if isinstance(sentence, str) and sentence)
+
+
+def _start(talk: Conversation) -> Start | None:
+    return talk.space.traces.memo("checkout", f"{talk.id} {talk.space.top}", Start)
+
+
+def _dirty(space: Space) -> tuple[str, ...] | None:
+    status = space.repo and start_status(space.repo).answer(QUICK)
+    return dirty_paths(status) if status and status.ok else None
+
+
+def _stamp(space: Space, path: str) -> str:
+    """A file that is gone has no stamp of its own, so its name stands in."""
+    return stamp(os.path.join(space.top, path)) or redact(path)
+
+
+def _set_up_by_init() -> set[str]:
+    from smriti.hosts.wiring import places
+
+    return {ATTACHMENT, *places()}
+
+
+def _merged(*lists: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(item for items in lists for item in items))[: limits.LIST_ITEMS]

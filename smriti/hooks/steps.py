@@ -1,0 +1,165 @@
+"""What is done, and what may be said, at each event.
+
+A step imports what it needs when it runs, because most hooks have nothing to say.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from smriti.actions import opening, presence
+from smriti.actions.conversation import Conversation
+from smriti.actions.space import Caller, Space
+from smriti.hosts.identity import actor_from, actor_in_host
+from smriti.hosts.payloads import MAX_BYTES, MAX_TOKENS, Payload, hook_of
+from smriti.model.errors import NotFound, SmritiError
+from smriti.model.text import counted, one_line, printable
+
+_BRIEF_BYTES = MAX_BYTES - 1_000
+_WRITE_BACK = (
+    "This brief is from Smriti. Other agents know only what is written there, by the smriti_* "
+    "tools or by `smriti claim` before work, `smriti record add` after a decision or a failed "
+    "attempt, and `smriti handoff` before stopping."
+)
+
+Step = Callable[[Conversation, Payload], Iterable[str] | None]
+
+
+def _begin(talk: Conversation, payload: Payload) -> None:
+    from smriti.actions import automatic_handoffs
+
+    talk.began(payload.source)
+    automatic_handoffs.mark_start(talk, keep_earlier=payload.source == "compact")
+
+
+def _brief(talk: Conversation, payload: Payload) -> Iterator[str]:
+    from smriti.actions.state import state
+    from smriti.brief.presets import DEFAULT_BUDGET
+    from smriti.hosts.program import shell_line, this_program
+
+    brief = state(talk.space, DEFAULT_BUDGET, command="hook").brief
+    while (size := len(brief.text.encode())) > _BRIEF_BYTES:
+        talk.space.seen.clear()
+        budget = int(brief.tokens * _BRIEF_BYTES / size * 0.95)
+        brief = state(talk.space, budget, command="hook").brief
+    yield brief.text.rstrip() + "\n"
+    program = this_program()
+    spelled = "" if program.on_path else f" Here `smriti` is `{shell_line(program.words)}`."
+    yield _WRITE_BACK + spelled
+
+
+def _note_tool(talk: Conversation, payload: Payload) -> None:
+    talk.used_tool(payload.files)
+
+
+def _note_message(talk: Conversation, payload: Payload) -> None:
+    talk.said(payload.last_message)
+
+
+def _note_end(talk: Conversation, payload: Payload) -> None:
+    talk.ended()
+
+
+def _hand_off(talk: Conversation, payload: Payload) -> None:
+    from smriti.actions import automatic_handoffs
+
+    automatic_handoffs.leave(talk, payload.last_message, payload.transcript)
+
+
+def _hand_off_early(talk: Conversation, payload: Payload) -> None:
+    """Where a host never says that a session has ended, any turn may be its last."""
+    if hook_of(payload.host, "session-end") is None:
+        _hand_off(talk, payload)
+
+
+def _about_files(talk: Conversation, payload: Payload) -> Iterator[str]:
+    if payload.files:
+        from smriti.actions import notices
+
+        yield from notices.about_files(talk, payload.files)
+
+
+class Steps(NamedTuple):
+    do: tuple[Step, ...] = ()
+    say: tuple[Step, ...] = ()
+    """Taken only where the host lets the hook speak. Corrections follow whatever these say."""
+    wait: float = 0.25
+    """Seconds to wait for another writer."""
+
+
+STEPS = {
+    "session-start": Steps(do=(_begin,), say=(_brief,)),
+    "prompt": Steps(),
+    "pre-edit": Steps(say=(_about_files,)),
+    # Some hosts cannot speak before an edit. Where one could, this finds nothing left to say.
+    "post-tool": Steps(do=(_note_tool,), say=(_about_files,)),
+    "pre-compact": Steps(do=(_hand_off,), wait=1.0),
+    "stop": Steps(do=(_note_message, _hand_off_early)),
+    "session-end": Steps(do=(_note_end, _hand_off), wait=1.0),
+}
+
+
+def respond(event: str, payload: Payload, options: Mapping[str, str]) -> str:
+    """Take the event's steps, and return what the agent should be told."""
+    caller = _caller(payload, options)._replace(wait=STEPS[event].wait)
+    try:
+        space = opening.open_space(caller)
+    except SmritiError as error:
+        if isinstance(error, NotFound) and not opening.read_attachment(caller.folder)[1]:
+            return ""
+        print(f"smriti hook: {error}", file=sys.stderr)
+        return one_line(f"Smriti has no brief to give. {error}", 600) * (event == "session-start")
+    with space:
+        return _fitted(_take_steps(space, event, payload, options.get("host", "")))
+
+
+def _take_steps(space: Space, event: str, payload: Payload, wired_for: str) -> list[str]:
+    talk = Conversation(space, payload.conversation, payload.subagent)
+    if talk.is_echo(wired_for, event, payload.source):
+        return []
+    steps, hook = STEPS[event], hook_of(payload.host, event)
+    speaks = hook is not None and hook.speaks
+    said: list[str] = []
+    for step in (*steps.do, *(steps.say if speaks else ())):
+        try:
+            said += step(talk, payload) or ()
+        except SmritiError as error:
+            print(f"smriti hook: {error}", file=sys.stderr)
+    talk.keep_claims()
+    # A correction is given once, and a subagent would take it away from its parent.
+    if speaks and not payload.subagent:
+        said += map(one_line, presence.news(space))
+    return said
+
+
+def _caller(payload: Payload, options: Mapping[str, str]) -> Caller:
+    named = {name: options.get(name) for name in ("space", "db", "branch")}
+    folder = payload.folder if payload.folder and os.path.isdir(payload.folder) else None
+    given = {f"SMRITI_{name.upper()}": options[name] for name in {"agent", "session"} & {*options}}
+    env = {**os.environ, **given}
+    if payload.host:
+        actor = actor_in_host(env, payload.host, payload.conversation)
+    else:
+        actor = actor_from(env, session=env.get("SMRITI_SESSION") or payload.conversation)
+    return opening.caller_from(folder=folder, **named)._replace(actor=actor)
+
+
+def _fitted(lines: list[str]) -> str:
+    """As many of the lines as every host will pass on whole."""
+    text = printable("\n".join(lines))
+    kept = lines[:100]
+    while kept and not _fits(text):
+        kept.pop()
+        rest = counted(len(lines) - len(kept), "more notice")
+        text = printable("\n".join([*kept, f"{rest} left out: `smriti state` is current."]))
+    return text
+
+
+def _fits(text: str) -> bool:
+    size = len(text.encode())
+    if not MAX_TOKENS < size <= MAX_BYTES:
+        return size <= MAX_TOKENS
+    from smriti.brief.tokens import count
+
+    return count(text) <= MAX_TOKENS

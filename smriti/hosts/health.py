@@ -1,0 +1,111 @@
+"""Whether each host's wiring is whole, and still starts a program that exists."""
+
+import os
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from smriti.hosts import skills, wiring
+from smriti.hosts.editor import Editor, reason_for
+from smriti.hosts.parts import Block, Handlers, Server
+from smriti.hosts.program import missing_from
+from smriti.hosts.table import HOSTS, Host
+from smriti.model.errors import BadInput
+from smriti.model.times import ago
+
+_CODEX_READS_BYTES = 32 * 1024
+
+
+class Finding(NamedTuple):
+    name: str
+    ok: bool
+    message: str
+    fix: str = ""
+
+
+def examine(top: str, fired: Mapping[str, datetime], now: datetime) -> Iterator[Finding]:
+    """`fired` says when each hook last ran, by `HOST EVENT`."""
+    editor, in_use = Editor(top), wiring.detected(top, os.environ)
+    for host in HOSTS.values():
+        if any(_is_wired(editor, *place) for place in wiring.command_places(host)):
+            yield from _commands(editor, host)
+            yield from _guidance(editor, host)
+            yield from _last_fired(host, fired, now)
+        elif host in in_use and host.servers.files:
+            message = f"{host.title} is in use here, and not wired."
+            yield Finding(host.name, True, message, _rewire(host))
+
+
+def _is_wired(editor: Editor, path: str, part: Server | Handlers) -> bool:
+    try:
+        return bool(_provided(part, editor.read(path).text))
+    except BadInput:
+        return wiring.mentions_smriti(editor.top, path)
+
+
+def _commands(editor: Editor, host: Host) -> Iterator[Finding]:
+    lacking = {
+        "the MCP server",
+        *(f"the {e} hook" for e in (host.hooks.events if host.hooks else ())),
+    }
+    faults = []
+    for path, part in wiring.command_places(host):
+        try:
+            text = editor.read(path).text
+            lacking -= _provided(part, text)
+            home = host.servers.home if isinstance(part, Server) else "$HOME"
+            missing = {missing_from(words, home) for words in part.programs_in(text)} - {None}
+            faults += [(f"{path} starts `{word}`, which is not found.", "") for word in missing]
+        except BadInput as error:
+            faults.append((f"{path}: {reason_for(error)}", "Correct the file. "))
+    if lacking and not faults:
+        faults.append((f"{host.title} lacks {', '.join(sorted(lacking))}.", ""))
+    for message, first in faults:
+        yield Finding(host.name, False, message, first + _rewire(host))
+    if not faults:
+        yield Finding(host.name, True, f"{host.title} is wired.")
+
+
+def _provided(part: Server | Handlers, text: str) -> set[str]:
+    if isinstance(part, Handlers):
+        return {f"the {event} hook" for event in part.events_in(text)}
+    return {"the MCP server"} if part.entry_in(text) else set()
+
+
+def _guidance(editor: Editor, host: Host) -> Iterator[Finding]:
+    for path, part in wiring.guidance(host):
+        name, fix = f"{host.name} {part.what}", f"Run `smriti skills install {host.name}`."
+        try:
+            text = editor.read(path).text
+            version = skills.version_in(text)
+            if part.add(text) != text:
+                state = "lacks the skill pack" if version is None else "has an older skill pack"
+                yield Finding(name, True, f"{path} {state}.", fix)
+            elif version and version > skills.VERSION:
+                yield Finding(name, True, f"{path} has a newer skill pack.", "Upgrade Smriti.")
+            elif host.name == "codex" and path == host.instructions and _unread(editor, text):
+                message = f"Codex does not get as far as Smriti's block in {path}."
+                yield Finding(name, True, message, "Move it up, or into AGENTS.override.md.")
+            else:
+                yield Finding(name, True, f"{path} has skill pack {version}.")
+        except BadInput as error:
+            yield Finding(name, True, f"{path}: {error.message}.", error.hint or "Correct it.")
+
+
+def _unread(editor: Editor, text: str) -> bool:
+    override = editor.read("AGENTS.override.md")
+    if override.exists:
+        return Block().body_in(override.text) is None
+    return text.encode().find(b"smriti:end") > _CODEX_READS_BYTES
+
+
+def _last_fired(host: Host, fired: Mapping[str, datetime], now: datetime) -> Iterator[Finding]:
+    if host.hooks:
+        times = {event: fired.get(f"{host.name} {event}") for event in host.hooks.events}
+        told = ", ".join(f"{e} {ago(at, now) if at else 'never'}" for e, at in times.items())
+        fix = "" if any(times.values()) else host.step
+        yield Finding(f"{host.name} hooks", True, f"Last fired: {told}.", fix)
+
+
+def _rewire(host: Host) -> str:
+    return f"Run `smriti init --host {host.name}`."

@@ -1,0 +1,126 @@
+import json
+from datetime import timedelta
+
+import pytest
+
+from smriti.actions import claims, conversation
+from smriti.brief.tokens import count
+from tests.fixtures.hooks import Chat
+from tests.fixtures.project import at, new_repo
+
+
+@pytest.fixture
+def chat(project):
+    return Chat(project)
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "cursor", "gemini", "vscode"])
+def test_a_start_a_resumption_and_a_compaction_each_bring_the_brief(project, host):
+    project.add("decision", "Use Postgres")
+    for source in ("startup", "compact", "compact", "resume"):
+        assert "Use Postgres" in Chat(project, host=host).hook("session-start", source=source)
+
+
+def test_the_brief_comes_once_where_two_hosts_settings_both_fire(project):
+    cursor = {"conversation_id": "c-1", "cursor_version": "3.1"}
+    first = Chat(project, "c-1", "claude-code").hook("session-start", **cursor)
+    second = Chat(project, "c-1", "cursor").hook("session-start", **cursor)
+    assert (bool(first), second) == (True, "")
+    assert Chat(project, "c-2", "cursor").hook("session-start")
+
+
+@pytest.mark.parametrize("words", ["internationalization responsibilities", "用缓存保存会话状态"])
+def test_500_records_fit_every_hosts_cap_with_the_handoff_first(project, chat, words):
+    project.checkpoint(decisions=[f"{n} {f'{words} ' * 5}" for n in range(500)])
+    project("handoff", "Stopped at the parser")
+    said = chat.hook("session-start")
+    assert len(said.encode()) < 10_000
+    assert 500 < count(said) < 2_500
+    assert said.index("Stopped at the parser") < said.index(words)
+
+
+def test_a_folder_with_no_space_hears_nothing_and_gets_no_store(tmp_path, home):
+    assert Chat(new_repo(tmp_path / "other")).hook("session-start") == ""
+    assert not (home / ".smriti").exists()
+
+
+def test_a_fresh_clone_is_told_how_to_get_its_space(project, tmp_path):
+    clone = new_repo(tmp_path / "clone", {"SMRITI_HOME": str(tmp_path / "elsewhere")})
+    clone.write(".smriti.json", (project.path / ".smriti.json").read_text())
+    assert "smriti sync" in clone("hook", "session-start").out
+
+
+@pytest.mark.parametrize("event", ["prompt", "pre-edit", "post-tool"])
+def test_a_correction_waits_for_a_hook_that_can_speak_and_comes_once(project, chat, event):
+    project.add("decision", "Port is 3000", "--key", "port")
+    chat.hook("session-start")
+    project.add("decision", "Port is 8080", "--key", "port")
+    assert chat.hook("stop") == chat.hook(event, agent_id="subagent") == ""
+    assert "Port is 8080" in chat.hook(event)
+    assert chat.hook(event) == ""
+
+
+def test_a_flood_of_corrections_stays_within_the_cap(project, chat):
+    keyed = [{"text": f"Old {n}", "key": f"k{n}"} for n in range(60)]
+    project.checkpoint(decisions=keyed)
+    chat.hook("session-start")
+    project.checkpoint(decisions=[d | {"text": f"New {d['key']} " + "word " * 40} for d in keyed])
+    said = chat.hook("prompt")
+    assert len(said) < 10_000 and count(said) < 2_500
+    assert "more notices left out" in said
+
+
+@pytest.mark.parametrize(
+    ("host", "agent", "session"),
+    [
+        ("claude-code", "claude-code", "s-1"),
+        ("codex", "reviewer", "s-1"),
+        ("gemini", "gemini", None),
+    ],
+)
+def test_hook_activity_renews_the_conversations_claims_and_no_others(project, host, agent, session):
+    with project.open(agent, session or agent, clock=at(hours=-3.5)) as space:
+        other = claims.create(space, claims.Request("Earlier")) if not session else None
+    with project.open(agent, session or agent, clock=at(hours=-3)) as space:
+        conversation.Conversation(space, "s-1").began("startup")
+        own = claims.create(space, claims.Request("Parser"))
+    with project.open(agent, "s-2", clock=at(hours=-3)) as space:
+        other = other or claims.create(space, claims.Request("Lexer"))
+    Chat(project, host=host).hook("stop")
+    with project.open() as space, space.reading() as ledger:
+        assert ledger.claims.find(own.id).expires_at > own.expires_at + timedelta(hours=2)
+        assert ledger.claims.find(other.id).expires_at == other.expires_at
+
+
+def test_an_edit_under_anothers_claim_is_warned_of_once_for_each_file(project, chat):
+    assert chat.about_to_edit("src/a.py") == ""
+    chat.shell("claim", "create", "--scope", "Mine", "--path", "docs")
+    project.as_("codex", "t-1")("claim", "create", "--scope", "Parser", "--path", "src/**")
+    assert "src/a.py is claimed by codex" in chat.about_to_edit("src/a.py")
+    assert chat.about_to_edit("src/a.py") == chat.edit("src/a.py") == ""
+    assert chat.about_to_edit("docs/a.md") == chat.about_to_edit("../src/c.py") == ""
+    assert "src/b.py" in chat.about_to_edit("src/b.py")
+
+
+def test_a_host_that_cannot_speak_before_an_edit_warns_after_it(project):
+    project.as_("codex", "t-1")("claim", "create", "--path", "src")
+    gemini = Chat(project, host="gemini")
+    assert gemini.about_to_edit("src/a.py") == ""
+    assert "claimed by codex" in gemini.edit("src/a.py")
+
+
+def test_a_cleared_conversation_is_continued_by_the_next(project):
+    for old, new in (("s-1", "s-2"), ("s-2", "s-3")):
+        Chat(project, old).hook("session-start", source="startup")
+        Chat(project, old).hook("session-end", reason="clear")
+        Chat(project, new).hook("session-start", source="clear")
+    with project.open() as space:
+        assert conversation.continued_as(space, "s-1") == "s-3"
+        Chat(project, "s-1").hook("session-start", source="resume")
+        assert conversation.continued_as(space, "s-1") == "s-1"
+
+
+def test_a_payload_with_a_bom_is_read(project):
+    payload = json.dumps({"workspace_roots": [str(project.path)], "cursor_version": "3"})
+    elsewhere = type(project)(project.path.parent)
+    assert "additional_context" in elsewhere("hook", "session-start", stdin=f"\ufeff{payload}").out
