@@ -27,11 +27,16 @@ def available() -> bool:
     return True
 
 
+def among(column: str, rows: list[int] | None) -> str:
+    """The SQL condition that a column holds one of these numbers; None stands for all."""
+    return "1" if rows is None else f"{column} IN ({', '.join(map(str, rows))})"
+
+
 class FullText(NamedTuple):
     name: str
     columns: tuple[str, ...]
-    source: Callable[[sqlite3.Connection], Iterable[Row]]
-    """Every row that it should hold."""
+    source: Callable[[sqlite3.Connection, list[int] | None], Iterable[Row]]
+    """The rows with these numbers, or else every row that it should hold."""
     keeps_terms: bool
     """It stores each row's terms, which doubles its size but lets a row go by number alone."""
 
@@ -53,7 +58,7 @@ class FullText(NamedTuple):
             return False
         if not self.usable(conn):
             self.clear(conn)
-            self.insert(conn, self.source(conn))
+            self.insert(conn, self.source(conn, None))
         return True
 
     def insert(self, conn: sqlite3.Connection, rows: Iterable[Row]) -> None:

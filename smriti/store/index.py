@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from smriti.model.events import FORMAT, Event
-from smriti.store.fulltext import FullText, Row
+from smriti.store.fulltext import FullText, Row, among
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -86,9 +86,10 @@ def _strings(value: object) -> list[str]:
     return [item for item in (value if isinstance(value, list) else [value]) if type(item) is str]
 
 
-def _rows(conn: sqlite3.Connection) -> Iterator[Row]:
+def _rows(conn: sqlite3.Connection, seqs: list[int] | None) -> Iterator[Row]:
     found = conn.execute(
-        "SELECT seq, kind, text FROM events WHERE text IS NOT NULL AND v <= ? ORDER BY seq",
+        "SELECT seq, kind, text FROM events"
+        f" WHERE {among('seq', seqs)} AND text IS NOT NULL AND v <= ? ORDER BY seq",
         [FORMAT],
     )
     return ((seq, columns(kind, text)) for seq, kind, text in found if kind in FIELDS)

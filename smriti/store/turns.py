@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from smriti.model.events import storable
 from smriti.model.sessions import Session, Turn
 from smriti.model.times import iso
-from smriti.store.fulltext import FullText, Row
+from smriti.store.fulltext import FullText, Row, among
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -65,7 +65,7 @@ class Turns:
             added += self._append(_redacted(self._unknown(batch)))
             self._conn.execute(_SUMMARISE, [last, self._home])
             if indexing:
-                TURN_WORDS.insert(self._conn, _rows(self._conn, "seq > ?", last))
+                TURN_WORDS.insert(self._conn, _rows_where(self._conn, f"seq > {last:d}"))
         return added
 
     def of_session(self, session: str, start: int = 0, limit: int | None = None) -> list[Turn]:
@@ -114,15 +114,15 @@ class Turns:
             [self._home, storable(containing)],
         )
         changed = [(new, seq) for seq, text in found if (new := change(text)) != text]
-        where = "seq IN (SELECT value FROM json_each(?))", json.dumps([seq for _, seq in changed])
-        self._unindex(*where)
+        where = among("seq", [seq for _, seq in changed])
+        self._unindex(where)
         self._conn.executemany("UPDATE turns SET text = ? WHERE seq = ?", changed)
         if TURN_WORDS.usable(self._conn):
-            TURN_WORDS.insert(self._conn, _rows(self._conn, *where))
+            TURN_WORDS.insert(self._conn, _rows_where(self._conn, where))
         return len(changed)
 
     def erase(self) -> None:
-        self._unindex("+home = ?", self._home)
+        self._unindex(f"+home = {self._home:d}")
         self._conn.execute("DELETE FROM turns WHERE home = ?", [self._home])
         self._conn.execute("DELETE FROM speakers WHERE home = ?", [self._home])
 
@@ -173,9 +173,9 @@ class Turns:
         sql = f"SELECT {COLUMNS} FROM turns WHERE home = ? AND {where}"
         return [turn_of(row) for row in self._conn.execute(sql, [self._home, *values])]
 
-    def _unindex(self, where: str, value: str | int) -> None:
+    def _unindex(self, condition: str) -> None:
         if TURN_WORDS.refresh(self._conn):
-            TURN_WORDS.delete(self._conn, _rows(self._conn, where, value))
+            TURN_WORDS.delete(self._conn, _rows_where(self._conn, condition))
 
 
 def turn_of(row: Sequence[Any]) -> Turn:
@@ -207,8 +207,12 @@ def _redacted(turns: list[Turn]) -> list[Turn]:
     ]
 
 
-def _rows(conn: sqlite3.Connection, where: str = "?", value: str | int = 1) -> Iterator[Row]:
-    found = conn.execute(f"SELECT seq, text, files FROM turns WHERE {where} ORDER BY seq", [value])
+def _rows(conn: sqlite3.Connection, seqs: list[int] | None) -> Iterator[Row]:
+    return _rows_where(conn, among("seq", seqs))
+
+
+def _rows_where(conn: sqlite3.Connection, condition: str) -> Iterator[Row]:
+    found = conn.execute(f"SELECT seq, text, files FROM turns WHERE {condition} ORDER BY seq")
     return ((seq, (f"{text} {files}",)) for seq, text, files in found)
 
 

@@ -1,0 +1,81 @@
+"""Gathering what bears on one piece of work."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from smriti.actions import state
+from smriti.actions.recall import searching
+from smriti.actions.space import Space
+from smriti.brief import context as preset
+from smriti.brief.presets import DEFAULT_BUDGET
+from smriti.brief.sections import current_handoffs
+from smriti.model.errors import Misuse
+from smriti.model.events import storable
+from smriti.model.ids import SHORT, as_prefix
+from smriti.model.kinds import KINDS
+from smriti.model.records import Record
+from smriti.search import engine, shaping
+from smriti.search.hits import Filters, Hit
+from smriti.search.places import bearing_on
+from smriti.search.query import parse
+from smriti.store.ledger import Ledger
+from smriti.store.written import Written, record_at
+
+_GROUPS = (
+    ("decision", "preference"),
+    ("failure",),
+    tuple(
+        kind for kind in (*KINDS, "handoff") if kind not in ("decision", "preference", "failure")
+    ),
+)
+"""Searched apart, so that a flood of tasks or runs cannot push out a decision or a failure."""
+
+_MOST = 30
+_RELEVANT = 0.35
+"""The share of the best score below which a record is not worth its tokens."""
+
+
+def context(
+    space: Space, query: str, budget: int = DEFAULT_BUDGET, paths: Sequence[str] = ()
+) -> state.State:
+    """A brief for the work that `query` describes, or for the record that it names."""
+    if not (query.strip() or paths):
+        raise Misuse("The query is empty.", "Describe the work, or give a task's key or a path.")
+    query = storable(query)
+    title = f"Context for: {query.strip() or ', '.join(paths)}"
+    with searching(space) as (_, ledgers):
+        ledger = ledgers[0]
+        named = _named(ledger, query)
+        hits = _hits(ledgers, " ".join([query, *(record.text for record in named)]))
+        places = [*map(space.relative, paths), *(path for r in named for path in r.paths[:10])]
+        by_words = [hit.record for hit in hits if hit.record]
+        mixed = zip_longest(by_words, *(_at(ledger, place) for place in places))
+        records = [*named, *(record for row in mixed for record in row if record)]
+        scene = state.observed(space, ledger)
+        ids = {one.id for one in (*hits, *records)}
+        handoffs = [h for h in current_handoffs(scene)[0] if h.id in ids or h.task in ids]
+        brief = preset.context(scene, title, budget, records, handoffs)
+        return state.served(space, scene, brief, "context")
+
+
+def _named(ledger: Ledger, query: str) -> list[Record]:
+    is_id = len(as_prefix(query)) >= SHORT
+    record = ledger.records.lookup(query.strip()) if is_id else ledger.records.keyed(query)
+    current = record and ledger.records.current(record)
+    return [current] if current and current.standing else []
+
+
+def _hits(ledgers: list[Ledger], text: str) -> list[Hit]:
+    query, by_home = parse(text, ledgers[0].now), {one.rows.home: one for one in ledgers}
+    hits = [
+        h for kinds in _GROUPS for h in engine.search(ledgers, query, Filters(kinds), _MOST).hits
+    ]
+    hits.sort(key=lambda hit: -hit.score)
+    hits = shaping.linked(hits, 1, Written.of(ledgers), by_home)
+    hits = [hit for hit in hits if not hit.record or hit.record.standing]
+    return [hit for hit in hits if hit.score >= _RELEVANT * hits[0].score]
+
+
+def _at(ledger: Ledger, path: str) -> list[Record]:
+    found = bearing_on(Written.of([ledger]), path)
+    return [record_at(ledger, one.seq) for one in found[:_MOST] if one.standing == "active"]

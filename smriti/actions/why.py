@@ -1,0 +1,34 @@
+"""What bears on a file or a folder."""
+
+from typing import NamedTuple
+
+from smriti.actions.space import Space
+from smriti.model.errors import Misuse
+from smriti.model.events import storable
+from smriti.model.records import Record
+from smriti.search.places import bearing_on
+from smriti.store.written import Written, record_at
+
+
+class Reason(NamedTuple):
+    record: Record
+    how: str
+    """What ties it to the path: path, evidence, mention, or replacement."""
+
+
+class Reasons(NamedTuple):
+    path: str
+    reasons: tuple[Reason, ...]
+    total: int
+
+
+def why(space: Space, path: str, limit: int | None = 20, *, history: bool = False) -> Reasons:
+    """The records that name, cite or mention a path, the closest first."""
+    if not path.strip():
+        raise Misuse("The path is empty.", "Name a file or a folder.")
+    path = space.relative(storable(path))
+    with space.reading() as ledger:
+        found = bearing_on(Written.of([ledger])._replace(history=history), path)
+        reasons = tuple(Reason(record_at(ledger, one.seq), one.how) for one in found[:limit])
+    space.show(reason.record for reason in reasons)
+    return Reasons(path, reasons, len(found))

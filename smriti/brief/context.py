@@ -1,0 +1,61 @@
+"""The brief for one piece of work."""
+
+from collections.abc import Sequence
+
+from smriti.brief import lines, sections
+from smriti.brief.engine import Brief, Line, Section, compose
+from smriti.brief.scene import Scene
+from smriti.model.records import Record
+from smriti.model.sessions import Handoff
+
+_PARTS = (
+    (("origin", "goal"), Section("goals", "Goal", (), 0, floor=1, rank=3)),
+    (("decision",), Section("decisions", "Decisions", (), 0, floor=3, share=3, rank=1)),
+    (("failure",), Section("failures", "Failed, do not repeat", (), 0, floor=3, share=2, rank=1)),
+    (("finding", "fact"), Section("findings", "Findings and facts", (), 0, 2, share=2, rank=2)),
+    (("assumption",), Section("caveats", "Caveats", (), 0, floor=2, rank=3)),
+    (("procedure",), Section("procedures", "Procedures", (), 0, floor=1, rank=4)),
+    (("preference",), Section("preferences", "Preferences", (), 0, floor=1, rank=5)),
+    (
+        ("task", "question", "hypothesis", "experiment"),
+        Section("open", "Open work", (), 0, floor=2, rank=4),
+    ),
+    ((), Section("other", "Also relevant", (), 0, floor=0, rank=8)),
+)
+"""The kinds of record that go in each section. The last takes whatever is left."""
+
+_NAMES = {kind: section.name for kinds, section in _PARTS for kind in kinds}
+_NOTHING = "Nothing on record bears on this. `smriti recall` also searches what was said."
+
+
+def context(
+    scene: Scene, title: str, budget: int, records: Sequence[Record], handoffs: list[Handoff]
+) -> Brief:
+    """`records` bear on the work, the closest first. The goals and what is pinned always do."""
+    goals = list(scene.records.in_force("goal", scene.now))[:2]
+    shown = {r.id: r for r in (*records, *goals) if r.id not in scene.resolved}
+    pinned = [record for record in scene.records.pinned(scene.now) if record.id not in shown]
+    placed: dict[str, list[Line]] = {section.name: [] for _, section in _PARTS}
+    for record in shown.values():
+        name = _part(scene, record)
+        placed[name].append(_line(scene, record, with_kind=name in ("caveats", "open", "other")))
+    chosen = [s._replace(lines=placed[s.name], total=len(placed[s.name])) for _, s in _PARTS]
+    chosen.insert(1, sections.of_handoffs(scene, handoffs)._replace(rank=2))
+    chosen.append(sections.of_pinned(scene, pinned)._replace(rank=6))
+    return compose(title, chosen, budget, "" if records or handoffs else _NOTHING)
+
+
+def _part(scene: Scene, record: Record) -> str:
+    if not record.in_force:
+        return "other"
+    doubted = record.trust in ("disputed", "stale") or record.id in scene.undermined
+    if record.conflict or doubted or scene.doubts(record):
+        return "caveats"
+    return _NAMES.get(record.kind, "other")
+
+
+def _line(scene: Scene, record: Record, *, with_kind: bool) -> Line:
+    line = lines.record_line(scene, record, with_kind=with_kind)
+    holders = sorted({claim.agent for claim in scene.claims if claim.task == record.id})
+    note = f"claimed by {', '.join(holders)}" if holders else "done" * (record.status == "done")
+    return line._replace(tail=f"({note}) {line.tail}") if note else line

@@ -1,0 +1,54 @@
+"""What `why` and `check` found, as text and JSON."""
+
+from smriti.actions.precedents import HEADINGS
+from smriti.actions.space import Space
+from smriti.actions.why import Reasons
+from smriti.model.text import one_line
+from smriti.render.records import record_json, record_line
+from smriti.render.reply import Reply, joined, left_out, section
+from smriti.search.precedents import Precedent
+
+_MOST_RELATED = 5
+
+
+def why(space: Space, found: Reasons) -> Reply:
+    lines = [
+        f"- {record_line(space, record)}{'' if how == 'path' else f' (by {how})'}"
+        for record, how in found.reasons
+    ]
+    text = joined(lines, left_out(len(lines), found.total))
+    data = {
+        "path": found.path,
+        "records": [record_json(record) | {"via": how} for record, how in found.reasons],
+        "omitted": found.total - len(lines),
+    }
+    return Reply(text or f"Nothing on record bears on {one_line(found.path, 200)}.", data)
+
+
+def check(space: Space, found: list[Precedent]) -> Reply:
+    """`records` holds only what stands against the idea, so that a script can test for none."""
+    against = [one for one in found if one.verdict != "related"]
+    related = [one for one in found if one.verdict == "related"][:_MOST_RELATED]
+    sections = (
+        section(
+            heading, (_lines(space, one) for one in against + related if one.verdict == verdict)
+        )
+        for verdict, heading in HEADINGS.items()
+    )
+    text = joined("" if against else "Nothing on record stands against this.", sections).lstrip()
+    records = [
+        record_json(record) | {"verdict": verdict, "current": current and record_json(current)}
+        for record, verdict, current in against
+    ]
+    return Reply(
+        text, {"records": records, "related": [record_json(one.record) for one in related]}
+    )
+
+
+def _lines(space: Space, one: Precedent) -> str:
+    rejected_for = one.verdict == "rejected" and one.record.comment
+    return joined(
+        f"- {record_line(space, one.record)}",
+        f"  Because: {one_line(rejected_for, 240)}" if rejected_for else "",
+        one.current and f"  Now: {record_line(space, one.current)}",
+    )

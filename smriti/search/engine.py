@@ -1,0 +1,93 @@
+"""One search over the ledgers and the turns of some spaces."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from smriti.search import records
+from smriti.search.hits import Filters, Found, Hit
+from smriti.search.matching import Likeness, Matching
+from smriti.search.query import Query
+from smriti.search.turns import TurnRanking
+from smriti.store.ledger import Ledger
+from smriti.store.said import Said
+from smriti.store.written import Written
+
+TURN = 0.6
+"""What was said counts for less than what was recorded, since nothing ever retires it."""
+TAIL = 0.2
+"""A record that scores less than this share of the best is noise."""
+
+
+class Alike(NamedTuple):
+    """Scores from elsewhere to blend in, by `events.seq` and by `turns.seq`."""
+
+    events: Likeness | None = None
+    turns: Likeness | None = None
+
+
+_NOTHING_ALIKE = Alike()
+
+
+def written_in(ledgers: Sequence[Ledger], filters: Filters) -> Written:
+    kinds, tags, since, history = filters
+    return Written.of(ledgers)._replace(kinds=kinds, tags=tags, since=since, history=history)
+
+
+def search(
+    ledgers: Sequence[Ledger],
+    query: Query,
+    filters: Filters,
+    most: int,
+    like: Alike = _NOTHING_ALIKE,
+) -> Found:
+    """The best hits first. What is no longer in force comes after all that is."""
+    parts = []
+    if filters.kinds != ("turn",):
+        parts.append(_in_ledgers(ledgers, query, filters, most, like.events))
+    said = Said(ledgers[0].rows.conn, tuple(one.rows.home for one in ledgers), filters.since)
+    if not filters.tags and "turn" in (filters.kinds or ("turn",)) and said.any():
+        parts.append(_in_turns(said, query, most, like.turns))
+    unknown = tuple(w for w in query.essential if all(w in part.unknown for part in parts))
+    hits = [hit for part in parts for hit in part.hits]
+    if like == _NOTHING_ALIKE and _is_foreign(query, unknown):
+        hits = []
+    hits = sorted(hits, key=lambda hit: -hit.score)[:most]
+    hits.sort(key=lambda hit: bool(hit.record and hit.record.status not in ("active", "done")))
+    corrections = {
+        word: meant
+        for part in parts
+        for word, meant in part.corrections.items()
+        if all(word in other.unknown or word in other.corrections for other in parts)
+    }
+    return Found(hits, unknown, corrections)
+
+
+def _is_foreign(query: Query, unknown: tuple[str, ...]) -> bool:
+    """Most of its words occur nowhere, so the one that does matches by chance."""
+    return len(query.essential) - len(unknown) <= 1 < len(unknown)
+
+
+def _in_ledgers(
+    ledgers: Sequence[Ledger], query: Query, filters: Filters, most: int, like: Likeness | None
+) -> Found:
+    written = written_in(ledgers, filters)
+    matching = Matching(written.postings(), query, like=like)
+    scored = records.rank(written, query, matching, most)
+    best = max((matching.scores[one.found] for one in scored), default=0.0)
+    scored = [one for one in scored if matching.scores[one.found] >= TAIL * best]
+    by_home = {ledger.rows.home: ledger for ledger in ledgers}
+    hits = list(islice(records.hits(scored, query, matching, written, by_home), most))
+    return Found(hits, tuple(matching.unknown), matching.corrections)
+
+
+def _in_turns(said: Said, query: Query, most: int, like: Likeness | None) -> Found:
+    ranking = TurnRanking(said, query, like)
+    ranked, matching = ranking.best(most), ranking.matching
+    turns = said.whole([one.turn.seq for one in ranked])
+    hits = []
+    for glimpse, score, factors in ranked:
+        turn, coverage = turns[glimpse.seq], matching.coverage(glimpse.seq)
+        found = (turn.id, "turn", turn.text, score * TURN, turn.at, glimpse.home, turn.session)
+        hits.append(Hit(*found, coverage, factors, turn=turn))
+    return Found(hits, tuple(matching.unknown - ranking.names), matching.corrections)

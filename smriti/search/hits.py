@@ -1,0 +1,47 @@
+"""What a search is asked, and what it gives."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from smriti.model.records import Record
+from smriti.model.sessions import Turn
+
+
+class Filters(NamedTuple):
+    """What may be found at all. These apply before results are cut to a limit."""
+
+    kinds: tuple[str, ...] = ()
+    """Kinds of record, `checkpoint`, `handoff` and `turn`; none stands for all."""
+    tags: tuple[str, ...] = ()
+    since: datetime | None = None
+    history: bool = False
+
+
+class Hit(NamedTuple):
+    id: str
+    type: str
+    """One of: record, checkpoint, handoff, turn."""
+    text: str
+    score: float
+    at: datetime
+    home: int
+    session: str
+    coverage: float = 0.0
+    """The share of the query that its own words hold."""
+    factors: Mapping[str, float] = {}
+    """How the score came about."""
+    excerpt: str = ""
+    """The line that matched, where that is not in `text`."""
+    record: Record | None = None
+    turn: Turn | None = None
+    via: str = ""
+    """How the search came to it, if not by its own words."""
+    around: tuple[Turn, ...] = ()
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    unknown: tuple[str, ...] = ()
+    """Words of the query that occur nowhere."""
+    corrections: Mapping[str, str] = {}

@@ -1,0 +1,125 @@
+"""Ranking what the ledger holds: records, checkpoints, notes and handoffs."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from smriti.model.kinds import DEFAULT_PRIORITY
+from smriti.model.text import folded
+from smriti.search.excerpts import best_line
+from smriti.search.hits import Hit
+from smriti.search.matching import Matching
+from smriti.search.query import Query
+from smriti.store.ledger import Ledger
+from smriti.store.written import Entry, Written, record_at
+
+STANDING = {"active": 1.0, "done": 0.75, "candidate": 0.7}
+HISTORY = 0.5
+REPLACEMENT = 0.9
+"""What a record gets of the score of one that it replaced."""
+DATE = 0.5
+
+SORTS = {
+    **dict.fromkeys(("decision", "failure", "finding", "fact", "procedure", "preference"), 1.0),
+    **dict.fromkeys(("run", "observation", "artifact", "checkpoint", "note", "handoff"), 0.8),
+}
+"""What was concluded outranks what was merely logged. Kinds not named here lie between."""
+_OTHER_SORT = 0.9
+
+ASKS_FOR = {
+    "failure": "try fail failed wrong consider considered",
+    "decision": "why decide decided choose",
+    "procedure": "steps",
+    "finding": "why cause causes",
+    "task": "todo planned open",
+}
+"""Words by which a query shows what kind of record it is after."""
+ASKED_FOR = 1.15
+
+_POOL = 60
+
+
+class Scored(NamedTuple):
+    entry: Entry
+    score: float
+    found: int
+    """The event whose words matched."""
+    factors: dict[str, float]
+
+
+def rank(written: Written, query: Query, matching: Matching, most: int) -> list[Scored]:
+    """Best first, and with history, everything that stands before anything that does not."""
+    standing = matching.best(written._replace(history=False).admit, max(_POOL, most * 2))
+    past = matching.best(written.admit, max(_POOL, most * 2)) if written.history else {}
+    scored = [
+        _scored(entry, found, matching.scores[found], query)
+        for found, entries in (standing | past).items()
+        for entry in entries
+    ]
+    scored.sort(key=lambda one: (-one.score, -one.entry.seq))
+    best: dict[tuple[int, str | int], Scored] = {}
+    for one in scored:
+        entry = one.entry
+        best.setdefault((entry.home, entry.seq if entry.type == "record" else entry.id), one)
+    return list(best.values())
+
+
+def weights(entry: Entry) -> dict[str, float]:
+    """What a record or the like is worth, whatever was asked."""
+    backing = max(-40, min(40, entry.rank - DEFAULT_PRIORITY)) if entry.type == "record" else 0
+    return {
+        "kind": SORTS.get(entry.kind or entry.type, _OTHER_SORT),
+        "status": STANDING.get(entry.standing, HISTORY),
+        "backing": 1 + backing / 200,
+    }
+
+
+def hits(
+    scored: list[Scored],
+    query: Query,
+    matching: Matching,
+    written: Written,
+    ledgers: Mapping[int, Ledger],
+) -> Iterator[Hit]:
+    """Each in full, read only as it is asked for."""
+    for entry, score, found, factors in scored:
+        ledger = ledgers[entry.home]
+        title, detail, body = written.columns(entry.seq)
+        hit = Hit(
+            *(entry.id, entry.type.replace("note", "checkpoint"), title, score),
+            *(datetime.fromisoformat(entry.at), entry.home, written.session(entry.seq)),
+            coverage=matching.coverage(found),
+            factors={f"“{w}”": earned for w, earned in matching.matched(found).items()} | factors,
+        )
+        if entry.type == "record":
+            record = record_at(ledger, entry.seq)
+            via = "" if found == entry.seq else "replaces a record that matched"
+            excerpt = best_line(query, "\n".join([*record.steps, body]), f"{title} {record.why}")
+            yield hit._replace(text=record.text, record=record, via=via, excerpt=excerpt)
+            continue
+        kept = body if written.history else _unrecorded(ledger, entry, body)
+        excerpt = best_line(query, f"{detail}\n{kept}", title)
+        if excerpt or kept == body or best_line(query, title):
+            yield hit._replace(excerpt=excerpt)
+
+
+def _scored(entry: Entry, found: int, words: float, query: Query) -> Scored:
+    factors = weights(entry)
+    if found != entry.seq:
+        factors["replacement"] = REPLACEMENT
+    if not set(ASKS_FOR.get(entry.kind, "").split()).isdisjoint(query.stems):
+        factors["asked for"] = ASKED_FOR
+    if query.period:
+        factors["date"] = 1 + DATE * query.period.nearness(datetime.fromisoformat(entry.at))
+    for factor in factors.values():
+        words *= factor
+    return Scored(entry, words, found, {name: f for name, f in factors.items() if f != 1})
+
+
+def _unrecorded(ledger: Ledger, entry: Entry, notes: str) -> str:
+    """Kept notes without the lines that became records, which may since have been replaced."""
+    if entry.type != "checkpoint" or not notes:
+        return notes
+    recorded = {folded(record.text)[:60] for record in ledger.checkpoints.changes(entry.id)[:500]}
+    lines = ((line, folded(line)) for line in notes.split("\n"))
+    return "\n".join(line for line, plain in lines if not any(r in plain for r in recorded))

@@ -1,0 +1,139 @@
+"""Adding up the numbers that hits state, or saying why they cannot be added."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from smriti.model.text import folded
+from smriti.search.english import STOP_WORDS, root
+from smriti.search.hits import Hit
+from smriti.search.query import Query
+from smriti.search.shaping import distinct
+
+_RELEVANT = 0.75
+"""A hit counts if it holds this share of what the best one holds of the query."""
+
+_SPELLED = "zero one two three four five six seven eight nine ten eleven twelve"
+_UNITS = (
+    "usd $ dollar dollars,eur € euro euros,gbp £,jpy ¥ yen,inr ₹ rupee rupees,% percent,"
+    "ms millisecond milliseconds,seconds s sec secs second,minutes min mins minute,"
+    "hours h hr hrs hour"
+)
+_UNIT_NAMED = {name: row[0] for row in map(str.split, _UNITS.split(",")) for name in row}
+_SCALES = {"k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_NUMBER = re.compile(
+    r"(?<![\w.,:/#-])(?P<minus>-)?(?P<sign>[$€£¥₹] ?)?"
+    r"(?P<number>(?:[0-9]{1,3}(?:,[0-9]{3}){1,5}|[0-9]{1,18})(?:\.[0-9]{1,9})?(?![.,:/-]?[0-9])"
+    rf"|(?:{_SPELLED.replace(' ', '|')})\b)(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?"
+    r"(?=[ -]?(?P<unit>%|[$€£¥₹]|[^\W\d_]+\b)?(?: (?P<noun>[^\W\d_]+\b))?)(?![^\W\d_]*\d)",
+)
+
+
+class Quantity(NamedTuple):
+    value: Decimal
+    unit: str
+    noun: str = ""
+    """The word after the unit, which is what is counted in `3 flaky tests`."""
+
+
+class Source(NamedTuple):
+    hit: Hit
+    quantities: tuple[Quantity, ...]
+    """One, unless it cannot be told which is meant."""
+
+
+class Total(NamedTuple):
+    operation: str
+    status: str
+    """One of: supported, insufficient, unresolved, conflicting."""
+    sources: tuple[Source, ...]
+    value: Decimal | None = None
+    unit: str = ""
+    reason: str = ""
+
+
+def total(operation: str, query: Query, hits: list[Hit]) -> Total:
+    """`sum` adds amounts. `count` adds numbers of things, and a hit that states none is one."""
+    read = _counts if operation == "count" else _amounts
+    sources = tuple(read(query, distinct(relevant(hits))))
+    if problem := _problem(sources):
+        return Total(operation, problem[0], sources, reason=problem[1])
+    value = sum((source.quantities[0].value for source in sources), Decimal())
+    return Total(operation, "supported", sources, value, sources[0].quantities[0].unit)
+
+
+def relevant(hits: list[Hit]) -> list[Hit]:
+    best = max((hit.coverage for hit in hits), default=0.0)
+    return [hit for hit in hits if hit.coverage >= _RELEVANT * best > 0]
+
+
+def quantities(text: str) -> list[Quantity]:
+    """Dates, times, versions and ids are not quantities."""
+    found = []
+    for match in _NUMBER.finditer(text.lower()):
+        number, unit = match["number"], (match["sign"] or match["unit"] or "").strip()
+        value = Decimal(
+            _SPELLED.split().index(number) if number.isalpha() else number.replace(",", "")
+        )
+        value *= _SCALES.get(match["scale"], 1) * (-1 if match["minus"] else 1)
+        unit = "" if unit in STOP_WORDS else _UNIT_NAMED.get(unit, unit)
+        if unit not in ("st", "nd", "rd", "th") and (unit or not number.isalpha()):
+            found.append(Quantity(value, unit, match["noun"] or ""))
+    return found
+
+
+def _amounts(query: Query, hits: list[Hit]) -> list[Source]:
+    asked = {root(_UNIT_NAMED.get(word, word)) for word in query.essential}
+    stated = [(hit, found) for hit in hits if (found := quantities(hit.text))]
+    units = [{root(quantity.unit) for quantity in found} for _, found in stated]
+    shared = set.intersection(*units) - {""} if len(units) > 1 else set()
+    measures = {root(unit) for unit in _UNIT_NAMED.values()}
+    sources = []
+    for hit, found in stated:
+        choices = ([q for q in found if root(q.unit) in s] for s in (asked, shared, measures))
+        sources.append(Source(hit, tuple(next(filter(None, choices), found))))
+    return sources
+
+
+def _counts(query: Query, hits: list[Hit]) -> list[Source]:
+    asked = set(map(root, query.essential))
+    sources = []
+    for hit in hits:
+        counted = [
+            Quantity(q.value, "")
+            for q in quantities(hit.text)
+            if root(q.unit) in asked
+            or (q.unit and q.unit not in _UNIT_NAMED and root(q.noun) in asked)
+        ]
+        sources.append(Source(hit, tuple(counted or [Quantity(Decimal(1), "")])))
+    return sources
+
+
+def _problem(sources: tuple[Source, ...]) -> tuple[str, str] | None:
+    if not sources:
+        return "insufficient", "No hit states a number."
+    if any(len(source.quantities) > 1 for source in sources):
+        return "unresolved", "A source states several numbers. Name the unit in the query."
+    units = {root(q.unit): q.unit or "none" for source in sources for q in source.quantities}
+    if len(units) > 1:
+        return "unresolved", f"The units differ: {', '.join(sorted(units.values()))}."
+    values: dict[str, Decimal] = {}
+    for hit, (quantity,) in sources:
+        in_conflict = hit.record and hit.record.conflict
+        if (
+            in_conflict
+            or values.setdefault(_subject(hit, quantity), quantity.value) != quantity.value
+        ):
+            return "conflicting", "Two sources give different values for the same thing."
+    return None
+
+
+def _subject(hit: Hit, quantity: Quantity) -> str:
+    """What a hit says, apart from the number that is being added."""
+
+    def blank(match: re.Match[str]) -> str:
+        return (
+            "#" if [q.value for q in quantities(f"{match[0]} x")] == [quantity.value] else match[0]
+        )
+
+    return _NUMBER.sub(blank, folded(hit.text))

@@ -1,0 +1,139 @@
+"""Ranking turns. An answer often lies beside the words asked for, so a turn's setting counts."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from smriti.model.terms import terms
+from smriti.search import english
+from smriti.search.matching import Likeness, Matching
+from smriti.search.query import Query
+from smriti.store.said import Glimpse, Said
+
+NEIGHBOUR = {-2: 0.1, -1: 0.15, 1: 0.1, 2: 0.25}
+"""The share of a turn's score that goes to the turn so many places after it."""
+REPLY = 0.4
+"""What a reply gets, on top of that, from the question that it answers."""
+MISSING_WORDS = 0.25
+"""What a word of the query is worth to a turn that lacks it, when a neighbour has it."""
+SESSION_BEST = 0.2
+SESSION_BREADTH = 0.5
+DATE = 1.0
+SHARPNESS = 1.2
+
+SPEAKER = 1.7
+FIRST_OF_SPEAKERS = 1.3
+TELLS_WHEN = 1.5
+OPENS_SESSION = 1.1
+LENGTH = 0.1
+
+_POOL = 120
+_SENTENCE = 4
+"""A query of fewer words is a look-up, which wants only turns that hold them."""
+
+Place = tuple[int, str, int]
+
+
+class Ranked(NamedTuple):
+    turn: Glimpse
+    score: float
+    factors: dict[str, float]
+
+
+class TurnRanking:
+    def __init__(self, said: Said, query: Query, like: Likeness | None = None) -> None:
+        self._said = said
+        self._query = query
+        self._favoured, self.names = _speakers_named(query, said.speakers())
+        self.matching = Matching(said.postings(), query.without(self.names), like=like)
+
+    def best(self, most: int) -> list[Ranked]:
+        """The first scores what the best match does, so that turns compare with records."""
+        pool = self._pool(max(_POOL, most))
+        if not pool:
+            return []
+        top = max(self.matching.scores.get(seq, 0.0) for seq in pool) or 0.5
+        setting = _Setting(pool, self.matching, top)
+        is_sentence = len(self._query.words) >= _SENTENCE
+        turns = self._said.near(list(pool)[: max(_POOL // 2, most)], 2) if is_sentence else {}
+        ranked = [self._ranked(turn, setting) for turn in (turns | pool).values()]
+        ranked.sort(key=lambda one: (-one.score, -one.turn.seq))
+        scale = top / (ranked[0].score or 1.0)
+        return [one._replace(score=one.score * scale) for one in ranked[:most]]
+
+    def _pool(self, most: int) -> dict[int, Glimpse]:
+        pool = self.matching.best(self._said.admit, most)
+        if period := self._query.period:
+            then = self._said.within(*period.widened())
+            if len(pool) == most:
+                pool |= self.matching.best(then.admit, most // 3, depth=5_000)
+            if pool or not self.matching.unknown:
+                pool |= then.first(most // 2)
+        return pool
+
+    def _ranked(self, turn: Glimpse, setting: "_Setting") -> Ranked:
+        added = setting.of(turn)
+        if period := self._query.period:
+            added["date"] = DATE * period.nearness(datetime.fromisoformat(turn.at))
+        cues = (len(turn.ending) / 120 + 0.1) ** LENGTH * self._favoured.get(turn.speaker, 1.0)
+        if turn.position == 0:
+            cues *= OPENS_SESSION
+        if self._query.asks_when and not english.TIME_WORDS.isdisjoint(terms(turn.ending)):
+            cues *= TELLS_WHEN
+        return Ranked(turn, sum(added.values()) * cues, added | {"cues": cues})
+
+
+class _Setting:
+    """What the matching turns give to themselves, their neighbours and their sessions."""
+
+    def __init__(self, pool: dict[int, Glimpse], matching: Matching, top: float) -> None:
+        self._top = top
+        self._turns = {turn.place: turn for turn in pool.values()}
+        self._words = {turn.place: matching.matched(seq) for seq, turn in pool.items()}
+        self._own = {
+            turn.place: (matching.scores.get(seq, 0.0) / top) ** SHARPNESS
+            for seq, turn in pool.items()
+        }
+        self._sessions = self._score_sessions()
+
+    def of(self, turn: Glimpse) -> dict[str, float]:
+        home, session, position = turn.place
+        around = {step: (home, session, position - step) for step in NEIGHBOUR}
+        near = {step: place for step, place in around.items() if place in self._own}
+        lent = sum(NEIGHBOUR[step] * self._own[place] for step, place in near.items())
+        if 1 in near and "?" in self._turns[near[1]].ending:
+            lent += REPLY * self._own[near[1]]
+        held = self._words.get(turn.place, {})
+        missing = sum(v for word, v in self._union(list(near.values())).items() if word not in held)
+        return {
+            "words": self._own.get(turn.place, 0.0),
+            "neighbours": lent + MISSING_WORDS * missing / self._top,
+            "session": self._sessions[home, session],
+        }
+
+    def _score_sessions(self) -> dict[tuple[int, str], float]:
+        """By its best turn, and by how much of the query its turns hold between them."""
+        members: dict[tuple[int, str], list[Place]] = {}
+        for place in self._own:
+            members.setdefault(place[:2], []).append(place)
+        breadth = {key: sum(self._union(places).values()) for key, places in members.items()}
+        widest = max(breadth.values()) or 1.0
+        return {
+            key: SESSION_BEST * max(self._own[place] for place in places)
+            + SESSION_BREADTH * breadth[key] / widest
+            for key, places in members.items()
+        }
+
+    def _union(self, places: list[Place]) -> dict[str, float]:
+        best: dict[str, float] = {}
+        for place in places:
+            for word, earned in self._words[place].items():
+                best[word] = max(earned, best.get(word, 0.0))
+        return best
+
+
+def _speakers_named(query: Query, speakers: list[str]) -> tuple[dict[str, float], set[str]]:
+    """The speaker that the query is about, with a weight, and the words that name any speaker."""
+    names = {s: set(terms(s)) - english.ROLES - english.STOP_WORDS for s in speakers}
+    named = list(dict.fromkeys(s for word in query.words for s in names if word in names[s]))
+    weight = SPEAKER if len(named) == 1 else FIRST_OF_SPEAKERS
+    return dict.fromkeys(named[:1], weight), {word for s in named for word in names[s]}

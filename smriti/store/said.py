@@ -1,0 +1,97 @@
+"""What a search asks of the turns."""
+
+import sqlite3
+from datetime import datetime
+from typing import NamedTuple
+
+from smriti.model.sessions import Turn
+from smriti.model.times import iso
+from smriti.store.fulltext import among
+from smriti.store.postings import Postings, postings
+from smriti.store.turns import COLUMNS, TURN_WORDS, turn_of
+
+_GLIMPSE = 600
+
+
+class Glimpse(NamedTuple):
+    """Enough of a turn to rank it."""
+
+    seq: int
+    home: int
+    session: str
+    position: int
+    speaker: str
+    at: str
+    ending: str
+
+    @property
+    def place(self) -> tuple[int, str, int]:
+        return self.home, self.session, self.position
+
+
+_GLIMPSED = f"t.seq, t.home, t.session, t.position, t.speaker, t.at, substr(t.text, -{_GLIMPSE})"
+
+
+class Said(NamedTuple):
+    """The turns of some spaces that pass a search's filters."""
+
+    conn: sqlite3.Connection
+    homes: tuple[int, ...]
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def postings(self) -> Postings:
+        return postings(self.conn, TURN_WORDS)
+
+    def any(self) -> bool:
+        sql = f"SELECT 1 FROM speakers WHERE {among('home', list(self.homes))}"
+        return self.conn.execute(sql).fetchone() is not None
+
+    def within(self, start: datetime, end: datetime) -> "Said":
+        return self._replace(since=max(start, self.since or start), until=end)
+
+    def first(self, most: int) -> dict[int, Glimpse]:
+        """The opening turns of the sessions that were going on at the time."""
+        return self._glimpses(
+            "speakers s CROSS JOIN turns t USING (home, session, speaker)"
+            f" WHERE {among('s.home', list(self.homes))}"
+            " AND s.last_at >= :since AND s.first_at < :until",
+            f"LIMIT {most:d}",
+        )
+
+    def speakers(self) -> list[str]:
+        """Found by leaping from each name to the next, since there may be very many sessions."""
+        leap = "SELECT min(speaker) FROM speakers WHERE home = :home"
+        names = f"""
+            WITH RECURSIVE names (name) AS (
+                {leap} UNION ALL SELECT ({leap} AND speaker > name) FROM names WHERE name NOTNULL)
+            SELECT name FROM names WHERE name NOTNULL"""
+        found = {
+            name for home in self.homes for (name,) in self.conn.execute(names, {"home": home})
+        }
+        return sorted(found)
+
+    def admit(self, seqs: list[int]) -> dict[int, Glimpse]:
+        return self._glimpses(f"turns t NOT INDEXED WHERE {among('t.seq', seqs)}")
+
+    def near(self, seqs: list[int], reach: int) -> dict[int, Glimpse]:
+        return self._glimpses(
+            "turns hit CROSS JOIN turns t ON t.home = hit.home AND t.session = hit.session"
+            f" AND t.position BETWEEN hit.position - {reach:d} AND hit.position + {reach:d}"
+            f" WHERE {among('hit.seq', seqs)}"
+        )
+
+    def whole(self, seqs: list[int]) -> dict[int, Turn]:
+        found = self.conn.execute(f"SELECT seq, {COLUMNS} FROM turns WHERE {among('seq', seqs)}")
+        return {row[0]: turn_of(row[1:]) for row in found}
+
+    def _glimpses(self, source: str, limit: str = "") -> dict[int, Glimpse]:
+        found = self.conn.execute(
+            f"SELECT {_GLIMPSED} FROM {source} AND {among('+t.home', list(self.homes))}"
+            f" AND t.at >= :since AND t.at < :until {limit}",
+            {
+                "since": iso(self.since) if self.since else "",
+                "until": iso(self.until) if self.until else "~",
+            },
+        )
+        return {row[0]: Glimpse(*row) for row in found}

@@ -1,0 +1,158 @@
+"""What a search asks of the ledger: which indexed events stand, and what bears on a path."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from smriti.model.events import storable
+from smriti.model.records import Record
+from smriti.model.times import iso
+from smriti.store import index
+from smriti.store.fulltext import among
+from smriti.store.ledger import Ledger
+from smriti.store.postings import Postings, postings
+
+
+class Entry(NamedTuple):
+    """Enough of a record, a checkpoint, a note or a handoff to rank it."""
+
+    seq: int
+    home: int
+    type: str
+    id: str
+    """For a note, its checkpoint's."""
+    at: str
+    standing: str
+    """A record's status, or `candidate` or `expired`. Anything else is `active` or `done`."""
+    kind: str = ""
+    rank: int = 0
+
+
+class Place(NamedTuple):
+    seq: int
+    """The event of the record's current revision."""
+    path: str
+    is_evidence: bool
+
+
+_SCOPE = "scope (home, branch) AS (SELECT CAST(key AS INTEGER), value FROM json_each(:branches))"
+_STANDING = """CASE WHEN h.status != 'active' THEN h.status WHEN h.expires <= :now THEN 'expired'
+    WHEN h.trust = 'candidate' THEN 'candidate' ELSE 'active' END"""
+_RECORDS = f"""
+    WITH RECURSIVE {_SCOPE}, chain (found, head, home, branch, successor) AS (
+        SELECT h.seq, h.rowid, h.home, h.branch, h.successor FROM heads h INDEXED BY heads_by_event
+        WHERE {{}} AND NOT h.twin AND (h.home, h.branch) IN scope
+        UNION
+        SELECT c.found, h.rowid, h.home, h.branch, h.successor FROM chain c CROSS JOIN heads h
+        ON h.home = c.home AND h.record = c.successor AND h.branch = c.branch)
+    SELECT c.found, h.seq, h.home, 'record', h.record, e.at, {_STANDING} AS stands, h.kind, h.rank
+    FROM chain c CROSS JOIN heads h ON h.rowid = c.head CROSS JOIN events e ON e.seq = h.seq
+    WHERE (stands IN ('active', 'done', 'candidate') OR :history AND h.seq = c.found)
+        AND e.at >= :since AND e.text NOTNULL
+        AND (:kinds = '[]' OR h.kind IN (SELECT value FROM json_each(:kinds)))
+        AND NOT EXISTS (SELECT 1 FROM json_each(:tags) wanted WHERE NOT EXISTS (
+            SELECT 1 FROM json_each(e.text, '$.tags') tag
+            WHERE tag.value = wanted.value COLLATE NOCASE))"""
+_OTHERS = f"""
+    WITH {_SCOPE}
+    SELECT e.seq, e.seq, e.home, e.kind, e.subject, e.at,
+        CASE WHEN f.open = 0 THEN 'done' ELSE 'active' END
+    FROM events e NOT INDEXED CROSS JOIN scope ON scope.home = e.home
+    LEFT JOIN handoffs f ON f.home = e.home AND f.id = e.id
+    WHERE {{}} AND e.kind != 'record' AND e.at >= :since
+        AND (:kinds = '[]' OR replace(e.kind, 'note', 'checkpoint') IN (
+            SELECT value FROM json_each(:kinds)))
+        AND (f.id NOTNULL OR EXISTS (
+            SELECT 1 FROM checkpoints k CROSS JOIN sees s
+            WHERE k.home = e.home AND k.id = e.subject AND NOT k.hidden
+                AND s.home = k.home AND s.checkpoint = k.id AND s.branch = scope.branch))"""
+_PLACES = f"""
+    WITH {_SCOPE}, near AS MATERIALIZED (
+        SELECT seq, path FROM places WHERE :path = '.' OR path GLOB '*[*?[{{]*'
+            OR instr(:path || '/', rtrim(path, '/') || '/') = 1 OR instr(path, :path || '/') = 1
+            OR instr(path, '/') = 0)
+    SELECT near.seq, near.path, 0 FROM near CROSS JOIN heads h USING (seq)
+    WHERE (+h.home, +h.branch) IN scope
+    UNION ALL
+    SELECT h.seq, near.path, 1 FROM near CROSS JOIN events e USING (seq)
+    CROSS JOIN scope ON scope.home = e.home
+    CROSS JOIN links l ON l.home = e.home AND l.id = e.id
+    CROSS JOIN heads h ON h.home = l.home AND h.record = l.source AND h.branch = scope.branch
+    WHERE json_extract(e.body, '$.kind') = 'file'"""
+
+
+class Written(NamedTuple):
+    """The part of the ledger that passes a search's filters."""
+
+    conn: sqlite3.Connection
+    branches: dict[int, str]
+    """For each space that is searched, the branch."""
+    now: datetime
+    since: datetime | None = None
+    kinds: tuple[str, ...] = ()
+    """Kinds of record, `checkpoint` and `handoff`; none stands for all."""
+    tags: tuple[str, ...] = ()
+    history: bool = False
+
+    @classmethod
+    def of(cls, ledgers: Sequence[Ledger]) -> "Written":
+        branches = {ledger.rows.home: ledger.branch_id for ledger in ledgers}
+        return cls(ledgers[0].rows.conn, branches, ledgers[0].now)
+
+    def postings(self) -> Postings:
+        return postings(self.conn, index.WORDS)
+
+    def admit(self, seqs: list[int]) -> dict[int, list[Entry]]:
+        """For each event, what it leads to: itself, what replaced it, or with `history` both."""
+        statements = [_RECORDS.format(among("h.seq", seqs))]
+        if not self.tags:
+            statements.append(_OTHERS.format(among("e.seq", seqs)))
+        admitted: dict[int, list[Entry]] = {}
+        for sql in statements:
+            for found, *row in self.conn.execute(sql, self._values()):
+                admitted.setdefault(found, []).append(Entry(*row))
+        return admitted
+
+    def in_force(self, seqs: list[int]) -> dict[int, Entry]:
+        """Only the events that are themselves records in force."""
+        found = self.conn.execute(_RECORDS.format(among("h.seq", seqs)), self._values())
+        entries = {seq: Entry(*row) for seq, *row in found if row[0] == seq}
+        return {seq: entry for seq, entry in entries.items() if entry.standing == "active"}
+
+    def heads_of(self, home: int, record_ids: list[str]) -> dict[str, int]:
+        """The event of each record's current revision."""
+        sql = """SELECT h.record, h.seq FROM json_each(?) i CROSS JOIN heads h
+            WHERE h.home = ? AND h.record = i.value AND h.branch = ?"""
+        return dict(self.conn.execute(sql, [json.dumps(record_ids), home, self.branches[home]]))
+
+    def columns(self, seq: int) -> tuple[str, ...]:
+        """The title, the detail and the body of an indexed event."""
+        return next((texts for _, texts in index.WORDS.source(self.conn, [seq])), ("", "", ""))
+
+    def session(self, seq: int) -> str:
+        return str(
+            self.conn.execute("SELECT session FROM events WHERE seq = ?", [seq]).fetchone()[0]
+        )
+
+    def places(self, path: str) -> list[Place]:
+        """Records' paths and cited files that may cover `path` or lie under it."""
+        found = self.conn.execute(_PLACES, self._values() | {"path": storable(path)})
+        return [Place(seq, place, bool(is_evidence)) for seq, place, is_evidence in found]
+
+    def _values(self) -> dict[str, object]:
+        return {
+            "branches": json.dumps(self.branches),
+            "now": self.now.timestamp(),
+            "since": iso(self.since) if self.since else "",
+            "kinds": json.dumps(self.kinds),
+            "tags": json.dumps(self.tags),
+            "history": self.history,
+        }
+
+
+def record_at(ledger: Ledger, seq: int) -> Record:
+    """The record of which an admitted event is the current revision."""
+    where = "h.record = (SELECT subject FROM events WHERE seq = :seq) AND h.seq = :seq"
+    return next(ledger.records.select(where, seq=seq))
