@@ -1,0 +1,91 @@
+"""The interface that every importer stands behind, and what it may yield."""
+
+import glob
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from smriti.importers.project import Origin, Project
+from smriti.importers.source import Source
+from smriti.model.events import Event, Value
+from smriti.model.ids import derived_id, is_hex
+from smriti.model.links import Evidence
+from smriti.model.records import Draft, Record
+from smriti.model.sessions import Turn
+
+
+class Latest(NamedTuple):
+    """A record as it now stands in a source that overwrites its rows and keeps no revisions."""
+
+    record: Record
+    supersedes: tuple[str, ...] = ()
+    """The ids of records that were yielded before it."""
+    evidence: Evidence | None = None
+
+
+class Mined(NamedTuple):
+    """A statement that rules found in prose. It becomes a candidate."""
+
+    draft: Draft
+    evidence: Evidence | None = None
+    turn: Turn | None = None
+
+
+class FormerId(NamedTuple):
+    """Another id that people know an imported thing by."""
+
+    former: str
+    id: str
+
+
+Item = Turn | Value | Event | Latest | Mined | FormerId
+Wanted = Collection[str]
+"""The ids of the origins to read."""
+
+
+class Format(NamedTuple):
+    name: str
+    title: str
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source, Wanted], Iterator[Item]]
+    origins: Callable[[Source], list[Origin]] = lambda source: []
+    """The projects that a source holds; none if it does not say."""
+    locate: Callable[[Project], Iterable[str]] = lambda project: ()
+    """The files on this machine that may hold something of a project."""
+    home: Callable[[], str] = lambda: ""
+    """The folder in which a host keeps the history of every project."""
+    history: bool = False
+    """It holds only turns."""
+    travels: bool = False
+    """It is kept in the repository, so two machines may import it in different states."""
+    founds_space: bool = False
+    """Its projects are spaces of Smriti, which are created if need be."""
+
+
+def kept_id(tool: str, source_id: str) -> str:
+    """A UUID stays what it is, so that it still resolves. Any other id is derived."""
+    digits = source_id.replace("-", "").lower()
+    return digits if len(digits) == 32 and is_hex(digits) else derived_id(tool, source_id)
+
+
+def folder_from(variable: str, *default: str) -> str:
+    return os.path.expanduser(os.environ.get(variable) or os.path.join(*default))
+
+
+def files_in(folder: str, *patterns: str) -> list[str]:
+    """The files under `folder` that match, where `/` separates folders and `**` is any depth."""
+    found = (
+        os.path.normpath(os.path.join(folder, name))
+        for pattern in patterns
+        for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))
+    )
+    return [path for path in found if os.path.isfile(path)]
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(part.strip() for part in parts if part.strip())
+
+
+def labelled(label: str, *values: str) -> str:
+    """A line for a record's body, for a field that records lack; nothing if it is empty."""
+    return f"{label}: {', '.join(filter(None, values))}" if any(values) else ""

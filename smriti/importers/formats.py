@@ -1,0 +1,39 @@
+"""The table of importers, and telling which one a file needs."""
+
+from smriti.importers import adr, documents
+from smriti.importers.format import Format
+from smriti.importers.history import (
+    claude_code,
+    codex,
+    cursor,
+    cursor_db,
+    dialogue,
+    gemini,
+    hermes,
+    opencode,
+    turns,
+)
+from smriti.importers.source import Source
+from smriti.importers.stores import (
+    agentroots,
+    beads,
+    centri,
+    export,
+    hef,
+    server,
+    signac,
+    snipara,
+    waymark,
+)
+
+# The first that recognises a file reads it, so the loosest come last.
+_READERS = (
+    signac, export, server, agentroots, waymark, centri, snipara, beads, hef,
+    gemini, claude_code, codex, opencode, cursor_db, cursor, hermes, turns, dialogue,
+    adr, documents,
+)  # fmt: skip
+FORMATS: dict[str, Format] = {reader.FORMAT.name: reader.FORMAT for reader in _READERS}
+
+
+def detect(source: Source) -> Format | None:
+    return next((each for each in FORMATS.values() if each.recognises(source)), None)

@@ -1,0 +1,1 @@
+"""Readers of conversations: one for each host, and two for plain transcripts."""

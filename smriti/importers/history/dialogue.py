@@ -1,0 +1,77 @@
+"""Plain text transcripts, in which each turn starts with `Role:`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from smriti.importers.dates import moment
+from smriti.importers.format import Format, Wanted
+from smriti.importers.history.conversation import conversation
+from smriti.importers.history.turns import speaker_named
+from smriti.importers.source import Source
+from smriti.model.errors import BadInput
+from smriti.model.ids import derived_id
+from smriti.model.sessions import Turn
+from smriti.model.times import EPOCH
+
+_PEOPLE = {"user", "human", "you", "me"}
+_MODELS = {"assistant", "ai", "agent", "claude", "codex", "gemini", "chatgpt", "copilot", "cursor"}
+_ROLES = _PEOPLE | _MODELS | {"system", "tool"}
+_LABEL = (
+    r"[ \t]{0,8}(?:\[(?P<at>[^\]\n]{4,40})\] *)?(?:\*\*)?(?P<name>[^\W\d][\w.'-]{0,30}"
+    r"(?: [A-Z][\w.'-]{0,30})?)(?:\*\*)? ?[:：](?:\*\*)?(?!//)[ \t\xa0]*"
+)
+
+
+def _labels(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    """The lines that start with a name and a colon, outside fenced code."""
+    fenced = False
+    for index, line in enumerate(lines):
+        fenced ^= line.count("```") % 2 == 1 and line.lstrip().startswith("```")
+        if not fenced and (label := re.match(_LABEL, line)):
+            yield index, label
+            fenced = line[label.end() :].startswith("```") and line.count("```") == 1
+
+
+def recognises(source: Source) -> bool:
+    lines = source.opening.splitlines()
+    found = [(i, name) for i, m in _labels(lines) if (name := m["name"].lower()) in _ROLES]
+    names = {name for _, name in found}
+    if not found or sum(bool(line.strip()) for line in lines[: found[0][0]]) > 4:
+        return False
+    return bool(names & _PEOPLE) and (bool(names & _MODELS) or found[0][0] == 0)
+
+
+def read(source: Source, wanted: Wanted) -> Iterator[Turn]:
+    return conversation(source, _turns(source))
+
+
+def _turns(source: Source) -> Iterator[Turn]:
+    lines = source.text.split("\n")
+    starts = _starts(list(_labels(lines)))
+    if not starts:
+        raise BadInput(f"No line of `{source.name}` starts like `User: text`.", "Check the format.")
+    ends = [index for index, _ in starts[1:]] + [len(lines)]
+    for number, ((start, label), end) in enumerate(zip(starts, ends, strict=True), 1):
+        text = "\n".join([lines[start][label.end() :], *lines[start + 1 : end]]).strip()
+        try:
+            at = moment(label["at"]) if re.search(r"\d{4}", label["at"] or "") else EPOCH
+        except BadInput as error:
+            source.report(start + 1, error)
+            continue
+        if speaker := speaker_named(label["name"]):
+            turn_id = derived_id("dialogue", source.stem, str(number), speaker.lower(), text)
+            yield Turn(turn_id, source.stem, speaker, text, at, str(number))
+
+
+def _starts(labels: list[tuple[int, re.Match[str]]]) -> list[tuple[int, re.Match[str]]]:
+    """`Note:` starts no turn: a speaker is a role or, where people talk, a name that recurs."""
+    counts = Counter(label["name"].lower() for _, label in labels)
+    speakers = counts.keys() & _ROLES
+    if len(speakers) < 2:
+        recurring = {name for name, count in counts.items() if count > 1}
+        speakers = speakers | recurring if len(speakers | recurring) > 1 else set(counts)
+    return [(index, label) for index, label in labels if label["name"].lower() in speakers]
+
+
+FORMAT = Format("dialogue", "`Role: text` transcripts", recognises, read, history=True)

@@ -1,0 +1,115 @@
+"""Beads: `issues.jsonl`, as `bd export` writes it."""
+
+from collections.abc import Iterator
+
+from smriti.importers.fields import Fields
+from smriti.importers.format import Format, Item, Latest, Wanted, files_in, labelled, paragraphs
+from smriti.importers.project import Project
+from smriti.importers.source import Source
+from smriti.model.ids import derived_id
+from smriti.model.links import Link
+from smriti.model.records import Record
+from smriti.model.times import EPOCH
+
+TOOL = "beads"
+_BLOCKING = ("blocks", "conditional-blocks", "waits-for")
+_FORWARD = {"discovered-from": "derived_from", "caused-by": "derived_from", "validates": "tests"}
+_BACKWARD = {"parent-child": "decomposes", "supersedes": "supersedes", "duplicates": "supersedes"}
+_SECTIONS = {
+    "design": "Design",
+    "acceptance_criteria": "Acceptance criteria",
+    "notes": "Notes",
+    "close_reason": "Closed",
+    "external_ref": "See",
+    "due_at": "Due",
+}
+
+
+def recognises(source: Source) -> bool:
+    return any(
+        line.has("id", "title", "priority", "created_at")
+        or line.text("_type") in ("issue", "memory")
+        for line in source.head
+    )
+
+
+def locate(project: Project) -> list[str]:
+    return [path for root in project.roots[:1] for path in files_in(root, ".beads/issues.jsonl")]
+
+
+def read(source: Source, wanted: Wanted) -> Iterator[Item]:
+    issues: dict[str, Fields] = {}
+    for line in source.objects():
+        if line.text("_type") == "memory" and line.text("value"):
+            name = derived_id(TOOL, "memory", line.text("key"))
+            yield Latest(Record(name, "fact", line.text("value"), line.word("key") or None))
+        elif line.text("_type") not in ("", "issue") or _is_noise(line):
+            continue
+        elif not line.text("id") or not line.text("title"):
+            source.report(line.line, "The issue has no `id` or no `title`.")
+        else:  # After a merge conflict an issue may be there twice.
+            both = line, issues.get(line.text("id"), line)
+            issues[line.text("id")] = max(both, key=lambda each: each.time("updated_at") or EPOCH)
+    yield from (Latest(_record(issue, issues)) for issue in issues.values())
+    yield from (link for issue in issues.values() for link in _links(issue, issues))
+
+
+def _is_noise(issue: Fields) -> bool:
+    hidden = issue.flag("ephemeral", "is_template") or issue.word("status") == "tombstone"
+    return hidden or issue.word("issue_type") == "message"
+
+
+def _id(issue: Fields) -> str:
+    """Every tracker has a `bd-1`, so the time of creation is part of what an issue is."""
+    return derived_id(TOOL, issue.text("id"), str(issue.time("created_at")))
+
+
+def _record(issue: Fields, issues: dict[str, Fields]) -> Record:
+    status, kind = issue.word("status"), issue.word("issue_type")
+    edges = [(e.word("type"), e.text("depends_on_id")) for e in issue.children("dependencies")]
+    marks = [word for word in (kind, status) if word not in ("", "task", "open", "closed")]
+    return Record(
+        id=_id(issue),
+        kind="decision" if kind == "decision" else "task",
+        text=issue.text("title"),
+        key=issue.word("id"),
+        body=_body(issue, edges),
+        tags=tuple(dict.fromkeys([*issue.strings("labels"), *marks])),
+        status="done" if status == "closed" and kind != "decision" else "active",
+        priority=90 - 20 * min(max(issue.number("priority", 2), 0), 4),
+        pinned=status == "pinned" or issue.flag("pinned"),
+        blocked_by=tuple(on.lower() for how, on in edges if how in _BLOCKING and on in issues),
+        assignee=issue.text("assignee") or None,
+        agent=issue.text("created_by", "owner"),
+        created_at=issue.time("created_at") or EPOCH,
+        updated_at=issue.time("updated_at") or EPOCH,
+    )
+
+
+def _body(issue: Fields, edges: list[tuple[str, str]]) -> str:
+    mapped = (*_BLOCKING, *_FORWARD, *_BACKWARD)
+    return paragraphs(
+        issue.text("description"),
+        *(labelled(label, issue.text(name)) for name, label in _SECTIONS.items()),
+        labelled("Related", *(other for how, other in edges if how not in mapped)),
+        *(
+            labelled(c.text("author") or "Comment", c.text("text"))
+            for c in issue.children("comments")
+        ),
+    )
+
+
+def _links(issue: Fields, issues: dict[str, Fields]) -> Iterator[Link]:
+    for edge in issue.children("dependencies"):
+        how, other = edge.word("type"), issues.get(edge.text("depends_on_id"))
+        if other and how in _FORWARD:
+            ends = _id(issue), _FORWARD[how], _id(other)
+        elif other and how in _BACKWARD:
+            ends = _id(other), _BACKWARD[how], _id(issue)
+        else:
+            continue
+        at = edge.time("created_at") or issue.time("created_at") or EPOCH
+        yield Link(derived_id(*ends), *ends, "", edge.text("created_by") or TOOL, at)
+
+
+FORMAT = Format(TOOL, "Beads", recognises, read, locate=locate, travels=True)
