@@ -10,6 +10,7 @@ from smriti.actions.space import Space
 from smriti.cli import frame
 from smriti.cli.frame import F, Group, long_text
 from smriti.cli.output import confirm
+from smriti.cli.triage import triage
 from smriti.model.codec import encode
 from smriti.model.kinds import INTENTS
 from smriti.model.records import Draft
@@ -161,3 +162,6 @@ def purge(space: Space, reference: str, yes: bool) -> Reply:
     copies = f", and its words masked in {counted(gone.copies, 'other place')}" * bool(gone.copies)
     counts = f"{counted(gone.revisions, 'revision')} blanked{copies}"
     return Reply(f"Purged [{space.short(gone.id)}]: {counts}.", encode(gone) | {"purged": True})
+
+
+record.add_command(triage)

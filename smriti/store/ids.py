@@ -6,6 +6,8 @@ from smriti.model.ids import SHORT, as_prefix
 from smriti.store.rows import EVENT, Rows
 
 _STARTING = "e.id >= :prefix AND e.id < :prefix || 'g' AND +e.home = :home"
+_FORMERLY = """SELECT json_extract(value, '$') FROM local WHERE home = :home
+    AND topic = 'former-id' AND key >= :prefix AND key < :prefix || 'g' LIMIT 2"""
 
 
 class Ids:
@@ -35,10 +37,17 @@ class Ids:
                 kind=kind,
             )
         ]
+        if not found and (ids := self._rows.column(_FORMERLY, prefix=prefix)):
+            return self.resolve(ids[0], kind) if len(ids) == 1 and len(prefix) >= SHORT else None
         if len(found) > 1:
             choices = ", ".join(f"{self.short(event.id)} ({event.kind})" for event in found)
             raise NotFound(f"The id `{reference}` is ambiguous.", f"Use one of: {choices}.")
         return found[0] if found else None
+
+    def also_known_as(self, full: str, former: str) -> None:
+        """Accept, on this machine, the id that something had before it was imported."""
+        if former and not former.startswith(full):
+            self._rows.put("local", "former-id", former, f'"{full}"')
 
     def find(self, reference: str, kind: str) -> Event:
         if event := self.resolve(reference, kind):

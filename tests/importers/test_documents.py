@@ -1,0 +1,121 @@
+import pytest
+
+NOTES = "# Handoff\n\n## Decisions\n- Keep the queue in SQLite\n- Retry three times\n"
+INSTRUCTIONS = """# Working here
+## Database
+- Never edit a migration
+  that has shipped.
+- Tables live in db/schema.ts
+
+```sh
+pnpm build
+```
+<!-- smriti:begin -->
+- Always run `smriti state` first.
+<!-- smriti:end -->
+"""
+NYGARD = (
+    "# {}. {}\n\nDate: 2026-03-02\n\n## Status\n\n{}\n\n## Context\n\nWhy.\n\n## Decision\n\nSo.\n"
+)
+
+
+def candidates(project, *options):
+    return [(r["text"], r["source"]) for r in project.json("record", "triage", *options)["records"]]
+
+
+def test_what_is_mined_waits_outside_the_brief_with_its_lines(project):
+    project.write("HANDOFF.md", NOTES)
+    project.write("CLAUDE.md", INSTRUCTIONS)
+    project.write("README.md", "## Decisions\n- Not a place for notes\n")
+    project("import")
+    assert candidates(project) == [
+        ("Never edit a migration that has shipped.", "CLAUDE.md:3"),
+        ("Keep the queue in SQLite", "HANDOFF.md:4"),
+        ("Retry three times", "HANDOFF.md:5"),
+    ]
+    assert project.json("state")["records"] == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_note_from_windows_gives_the_same(project, encoding):
+    (project.path / "handoff.MD").write_bytes(NOTES.replace("\n", "\r\n").encode(encoding))
+    project("import")
+    assert candidates(project)[1] == ("Retry three times", "handoff.MD:5")
+
+
+def test_the_past_does_not_come_back_from_a_document(project):
+    old = project.add("decision", "Retry three times")
+    project.add("decision", "Back off", "--supersedes", old["id"])
+    project.add("decision", "keep the queue in sqlite.")
+    project.write("NOTES.md", NOTES)
+    result = project.json("import")
+    assert (result["imported"], result["skipped"], candidates(project)) == (0, 2, [])
+
+
+def test_kept_candidates_enter_the_brief_and_dropped_ones_stay_dropped(project):
+    project.write("NOTES.md", NOTES)
+    project.write("CLAUDE.md", INSTRUCTIONS)
+    project("import")
+    first = project.json("record", "triage", "--kind", "decision")["records"][0]["id"][:7]
+    result = project.json(
+        "record", "triage", "--from", "NOTES.md", "--keep", first, "--drop", "all"
+    )
+    assert (len(result["kept"]), len(result["dropped"]), result["left"]) == (1, 1, 1)
+    assert [r["text"] for r in project.json("state")["records"]] == ["Keep the queue in SQLite"]
+    assert project.json("import")["imported"] == 0
+    assert "not a candidate" in project("record", "triage", "--drop", first, code=1).err
+
+
+def test_turns_are_mined_only_on_request(project, jsonl):
+    path = jsonl({"role": "assistant", "text": "Decision: keep it in SQLite\nTODO: run the tests"})
+    project("import", path)
+    assert candidates(project) == []
+    project("import", path, "--extract")
+    assert candidates(project) == [("keep it in SQLite", "")]
+
+
+def decisions(project):
+    found = project.json("record", "list", "--status", "any")["records"]
+    return {record["text"]: record for record in found}
+
+
+@pytest.mark.parametrize(
+    ("status", "expected"),
+    [
+        ("Accepted", ("active", "provisional")),
+        ("**REJECTED**", ("rejected", "provisional")),
+        ("Deprecated", ("archived", "provisional")),
+        ("Proposed", ("active", "candidate")),
+        ("Not accepted yet", ("active", "candidate")),
+        ("Accepted\n\nSuperseded by ADR-0099", ("superseded", "provisional")),
+    ],
+)
+def test_a_decision_record_keeps_its_status(project, status, expected):
+    project.write("docs/adr/0001-redis.md", NYGARD.format(1, "Use Redis", status))
+    project.write("docs/adr/0000-template.md", NYGARD.format(0, "Title", "Accepted"))
+    project("import", "--format", "adr")
+    (record,) = decisions(project).values()
+    assert (record["status"], record["trust"]) == expected
+    assert (record["text"], record["why"], record["body"]) == ("Use Redis", "Why.", "So.")
+    assert record["created_at"].startswith("2026-03-02")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Superseded by [2. Use SQLite](0002-sqlite.md)", "accepted"),
+        ("Superseded by ADR-2", "accepted"),
+        ("Accepted", "accepted, supersedes ADR-0001"),
+    ],
+)
+def test_a_later_decision_record_supersedes_one_imported_before(project, old, new):
+    project.write("docs/adr/0001-redis.md", NYGARD.format(1, "Use Redis", "Accepted"))
+    project("import")
+    project.write("docs/adr/0001-redis.md", NYGARD.format(1, "Use Redis", old))
+    madr = f"---\nstatus: {new}\ndeciders: codex\n---\n# Use SQLite\n\n## Decision Outcome\n\nSo.\n"
+    project.write("docs/adr/0002-sqlite.md", madr)
+    project("import")
+    found = decisions(project)
+    assert found["Use Redis"]["superseded_by"] == found["Use SQLite"]["id"]
+    assert (project.texts(), found["Use SQLite"]["agent"]) == (["Use SQLite"], "codex")
+    assert project.json("import")["imported"] == 0
