@@ -56,6 +56,7 @@ def test_a_sample_yields_what_it_must_and_no_more(name):
         ("## Completed tasks", "done"),
         ("## What didn’t work", "failure"),
         ("<details><summary>Dead ends</summary>", "failure"),
+        ("## Approaches that failed", "failure"),
         ("## Lessons learned", "finding"),
         ("## Facts", "fact"),
         ("## Hypotheses", "hypothesis"),
@@ -91,8 +92,10 @@ def test_a_decision_is_found_however_it_is_marked(line):
     [
         ("Use SQLite, because it is one file", "Use SQLite", "it is one file"),
         ("**Use SQLite** — one file to copy", "Use SQLite", "one file to copy"),
+        ("**Use SQLite**: one file to copy", "Use SQLite", "one file to copy"),
         ("Use SQLite (reason: one file)", "Use SQLite", "one file"),
         ("Use SQLite\n  - Why: one file", "Use SQLite", "one file"),
+        ("Use SQLite\n  - Why:\n    - one file", "Use SQLite", "one file"),
         ("Use SQLite\n\nRationale: one file", "Use SQLite", "one file"),
         ("Database — SQLite in WAL mode", "Database — SQLite in WAL mode", None),
         ("Always run `git log -- the path`", "Always run `git log -- the path`", None),
@@ -199,6 +202,19 @@ def test_nothing_is_made_up(note):
 def test_prose_is_a_summary_under_its_first_line():
     draft = extract("tuesday\n\nThe importer is slow.\nIt reads twice.").draft
     assert (draft.message, draft.summary) == ("tuesday", "The importer is slow. It reads twice.")
+
+
+def test_a_decision_record_gives_its_decision_once():
+    assert said("# ADR 7: Kafka\n## Context\nWe need a bus.\n## Decision\nUse Kafka") == [
+        "decision: Use Kafka"
+    ]
+
+
+def test_a_summary_takes_its_paragraph_and_no_stray_section():
+    assert (
+        extract("Summary: It works.\nIt is slow.\n\nBye.").draft.summary == "It works. It is slow."
+    )
+    assert extract("## Summary\nIt works.\n### Odds\n- and ends").draft.summary == "It works."
 
 
 def test_lines_that_fit_nothing_are_counted():

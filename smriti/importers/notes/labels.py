@@ -20,6 +20,8 @@ class Meaning(NamedTuple):
 
 PROSE = Meaning("prose")
 TASK = Meaning("task")
+WHY = Meaning("why")
+TEXT_ROLES = ("title", "objective", "summary")
 
 # Names are in the singular and without filler. Those after the bar are too common in sentences to
 # count before a colon (`Error: disk full`), so they count only on a line of their own.
@@ -49,7 +51,7 @@ _NAMES = {
     Meaning("task", "done"): "done, completed, finished, shipped, accomplished, 已完成, 完成, 完了,"
     " сделано, hecho, erledigt, 완료 | did, got done, accomplishment, implemented, fixed,"
     " delivered, complete, completed task, task completed, task done, done task,"
-    " achievement, landed",
+    " achievement, landed, changes made, what changed",
     Meaning("question"): "question, q, open question, unresolved, unknown, tbd,"
     " 问题, 待解决问题, 未解决问题,"
     " 質問, вопрос, вопросы, открытые вопросы, pregunta, pregunta abierta, frage,"
@@ -72,7 +74,7 @@ _NAMES = {
     " discovery, discovered, takeaway, root cause, gotcha, 发现, выводы | pitfall, found, result",
     Meaning("observation"): "observation, observed, known issue, risk, caveat, known bug"
     " | limitation, known limitation, bug, issue, problem, concern, warning",
-    Meaning("fact"): "fact, constraint, invariant, 事实, факт, факты | known fact, know",
+    Meaning("fact"): "fact, constraint, invariant, 事实, факт, факты | known fact, know, to know",
     Meaning("hypothesis"): "hypothesis, hypothese, theory, hunch, working theory, гипотеза",
     Meaning("experiment"): "experiment",
     Meaning("preference"): "preference, convention, user preference, 偏好 | guideline, rule,"
@@ -81,7 +83,7 @@ _NAMES = {
     Meaning("entity"): "entity, 实体 | component, concept, glossary, term, technology, stack,"
     " tech stack, system, service, people, tool",
     Meaning("artifact"): "artifact, artefact | snippet, code, code snippet",
-    Meaning("why"): "why, reason, rationale, because, reasoning, justification, why it failed,"
+    WHY: "why, reason, rationale, because, reasoning, justification, why it failed,"
     " why not, why rejected, 原因, 理由, причина, почему",
     Meaning("paths"): "file, path",
     PROSE: "note, context, background | detail, misc, other, comment, description, discussion",
@@ -203,6 +205,8 @@ def _key(name: str) -> str:
 
 
 def _singular(word: str) -> str:
+    if word.endswith("aches"):
+        return word[:-2]
     return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
 
 

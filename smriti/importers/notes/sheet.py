@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from smriti.importers.notes import wording
-from smriti.importers.notes.labels import Meaning, labelled
+from smriti.importers.notes.labels import WHY, Meaning, labelled
 from smriti.importers.notes.outline import Block
 from smriti.importers.notes.tidy import too_many
 from smriti.model import limits
@@ -25,6 +25,8 @@ class Entry:
 class Sheet:
     def __init__(self) -> None:
         self.title = ""
+        self.latest: Entry | None = None
+        """The record that a reason with no other owner belongs to."""
         self._entries: dict[tuple[str, ...], Entry] = {}
         self._texts: dict[str, list[Block]] = {"objective": [], "summary": [], "prose": []}
         self._blocks: list[Block] = []
@@ -52,7 +54,8 @@ class Sheet:
     def add(self, meaning: Meaning, text: str, block: Block, box: str = "") -> Entry | None:
         draft = wording.statement(meaning, text, box)
         self.use(block, says_nothing=not draft)
-        return self.add_draft(draft, block) if draft else None
+        self.latest = self.add_draft(draft, block) if draft else None
+        return self.latest
 
     def add_draft(self, draft: Draft, block: Block) -> Entry:
         """A record that the note has already stated stays one, and is done if either says so."""
@@ -70,7 +73,8 @@ class Sheet:
         """Add the records that a block of prose states. Says whether there were any."""
         return bool([self.add_draft(draft, block) for draft in wording.told_in(block.text)])
 
-    def add_detail(self, entry: Entry, block: Block) -> None:
+    def add_detail(self, entry: Entry, block: Block, is_reason: bool = False) -> None:
+        block = block._replace(text=f"Why: {block.text}") if is_reason else block
         if detailed := _detailed(entry.draft, block):
             entry.draft, entry.span = detailed, (entry.span[0], max(entry.span[1], block.last))
             self.use(block)
@@ -150,7 +154,7 @@ def _detailed(draft: Draft, block: Block) -> Draft | None:
     (label, rest, _), (name, _, value) = labelled(text), text.partition(": ")
     if wording.is_nothing(value or text):
         return draft
-    if label == Meaning("why") or text.lower().startswith("because "):
+    if label == WHY or text.lower().startswith("because "):
         return draft._replace(why="; ".join(filter(None, [draft.why, rest or text[8:]])))
     if value and (changed := wording.with_field(draft, name, value)):
         return changed

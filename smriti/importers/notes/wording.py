@@ -34,7 +34,7 @@ _ANNOTATION = re.compile(
     r"[)\]](?!\()"
 )
 _FIELDS = re.compile(rf"(?i)(?:^|[,;] ?)({_FIELD})(?: ?[:=] ?| )")
-_WAITS = re.compile(r"(?i)(?:[,;.]| [—–-]| →)? (?:blocked[ _]by|depends on):? (.{1,200}?)\.?$")
+_WAITS = re.compile(r"(?i)(?:[,;.]| [—–→]| --?)? (?:blocked[ _]by|depends on):? (.{1,200}?)\.?$")
 _SLUG = re.compile(r"[^\W_][\w./-]{0,79}")
 _PRIORITIES = {"p0": 95, "urgent": 95, "critical": 95, "p1": 80, "high": 80, "p2": 50, "medium": 50,
                "p3": 20, "low": 20}  # fmt: skip
@@ -52,6 +52,7 @@ _BECAUSE = re.compile(
 )
 _DASH = re.compile(r" (?:[—–]|--?) |(?<=\w)——?(?=\w)")
 _CHOOSES = re.compile(r"(?i)(?:use|using|keep|drop|adopt|chose|avoid|prefer|no|skip|pin) ")
+_BOLD_LEAD = re.compile(r"^\*\*([^*:]++)(?::\*\*|\*\*:) (?=\S++ \S++ )")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z])(?!It |That |But )")
 _TRIED = re.compile(
     r"(?i)(?:(?:we|i)(?:['’]ve| have)? )?(?:(?:also|first|already|initially) )?(?:tried|attempted) "
@@ -102,6 +103,8 @@ def unboxed(text: str) -> tuple[str, str]:
 
 def statement(meaning: Meaning, text: str, box: str = "") -> Draft | None:
     """The record that `text` makes in a section with this meaning, if it makes one."""
+    if meaning.role == "decision" and _CHOOSES.match(text[2:]):
+        text = _BOLD_LEAD.sub(r"\1 — ", text)
     text, kind = _DECORATION.sub("", plain(text)), meaning.role
     if kind in ("task", "question") and (undone := _DONE.sub("", text)) != text:
         text, box = undone, "done"
@@ -141,7 +144,8 @@ def _annotated(draft: Draft, text: str) -> Draft:
         nonlocal draft
         inside = found["inside"] or ""
         _, *pairs = _FIELDS.split(inside)
-        if not pairs and inside and (found[0].endswith("]") or inside.lower() not in INTENTS):
+        stands_apart = found[0].endswith("]") or text[found.end() :][:2] in ("", " (", " [")
+        if not pairs and inside and stands_apart:
             pairs = ["intent" if inside.lower() in INTENTS else "priority", inside]
         changed: Draft | None = draft if pairs else None
         for name, value in zip(pairs[::2], pairs[1::2], strict=True):
