@@ -1,1 +1,1 @@
-"""The offline HTML report."""
+"""The report: a space as one offline HTML page."""

@@ -1,0 +1,186 @@
+"""All that a report shows of a space, read at one moment."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
+
+from smriti.actions.opening import attached, open_space, open_store
+from smriti.actions.space import Caller, Space
+from smriti.actions.state import observed
+from smriti.brief.attention import attention
+from smriti.brief.scene import Attention, Scene
+from smriti.brief.sections import current_handoffs
+from smriti.model.checkpoints import Branch, Checkpoint, Note
+from smriti.model.claims import Claim
+from smriti.model.ids import GLOBAL
+from smriti.model.links import Evidence, Link
+from smriti.model.records import Conflict, Record
+from smriti.model.sessions import Handoff, Session, Turn
+from smriti.model.spaces import SpaceInfo
+from smriti.store import census
+from smriti.store.census import Head
+from smriti.store.ledger import Ledger
+from smriti.store.spaces import Spaces
+from smriti.store.traces import Served, Traces
+
+MOST_TURNS = 20_000
+
+# Drift is news to an agent about its own checkout. The others are counts, and the page lists them.
+_NOT_FOR_A_PERSON = ("drift", "stale", "disputed")
+
+
+class Present(NamedTuple):
+    """How the report's branch stands now."""
+
+    tips: list[str]
+    heads: list[Head]
+    conflicts: list[Conflict]
+    attention: list[Attention]
+    resolved: list[str]
+    """The records that an accepted one resolves."""
+    handoffs: list[Handoff]
+
+
+class Snapshot(NamedTuple):
+    """Every list is oldest first, and holds nothing that a deleted checkpoint withdrew."""
+
+    space: SpaceInfo
+    branch_id: str
+    at: datetime
+    present: Present
+    revisions: list[Record]
+    checkpoints: list[Checkpoint]
+    notes: list[Note]
+    branches: list[Branch]
+    claims: list[Claim]
+    handoffs: list[Handoff]
+    links: list[Link]
+    evidence: list[Evidence]
+    sessions: list[Session]
+    turns: list[Turn]
+    served: list[Served]
+    longer_ids: dict[str, str]
+
+
+def open_any(caller: Caller) -> Space:
+    """The caller's space, or the store's first where none is named or attached."""
+    with open_store(caller) as database:
+        if not caller.space and not attached(database, caller.folder):
+            with database.reading():
+                entries = sorted(Spaces(database).all(), key=lambda entry: entry.info.id == GLOBAL)
+            caller = caller._replace(space=entries[0].info.id if entries else None)
+    return open_space(caller)
+
+
+def snapshots(space: Space, *, all_spaces: bool = False, turns: bool = False) -> Iterator[Snapshot]:
+    """The space's snapshot first, then, if asked, one of each other space in its store."""
+    yield snapshot(space, turns=turns)
+    for other in _others(space) if all_spaces else ():
+        other.traces = Traces(None if space.obstacle else space.database.path, other.info.id)
+        try:
+            yield snapshot(other, turns=turns)
+        finally:
+            other.traces.close()
+
+
+def snapshot(space: Space, *, turns: bool = False) -> Snapshot:
+    with space.reading() as ledger:
+        revisions, checkpoints = _history(ledger)
+        return Snapshot(
+            space=space.info,
+            branch_id=space.branch_id,
+            at=ledger.now,
+            present=_present(observed(space, ledger)),
+            revisions=revisions,
+            checkpoints=checkpoints,
+            notes=ledger.checkpoints.all_notes(),
+            branches=ledger.branches.all(),
+            claims=list(ledger.claims.all())[::-1],
+            handoffs=list(ledger.handoffs.all()),
+            links=ledger.links.all(),
+            evidence=ledger.links.all_evidence(),
+            sessions=_sessions(space, ledger),
+            turns=_latest_turns(ledger) if turns else [],
+            served=space.traces.served(),
+            longer_ids=census.longer_ids(ledger),
+        )
+
+
+def version(space: Space, *, all_spaces: bool = False) -> list[object]:
+    """Something that differs whenever a report would have more to show."""
+    found: list[object] = []
+    for one in (space, *(_others(space) if all_spaces else ())):
+        with one.reading() as ledger:
+            found += [one.info, ledger.count_events(), ledger.turns.count()]
+    return found
+
+
+def _others(space: Space) -> list[Space]:
+    with space.reading():
+        entries = Spaces(space.database).all()
+    return [space.sibling(entry) for entry in entries if entry.home != space.home]
+
+
+def _present(scene: Scene) -> Present:
+    ledger = scene.ledger
+    backed = scene.records.many(dict.fromkeys(e.record for e in ledger.links.all_evidence()))
+    doubted = [r for r in backed if r.in_force and r.trust != "stale" and scene.doubts(r)]
+    return Present(
+        tips=[tip.id for tip in ledger.checkpoints.tips(ledger.branch_id)],
+        heads=census.heads(ledger),
+        conflicts=scene.records.conflicts(),
+        attention=[
+            *(item for item in attention(scene) if item.kind not in _NOT_FOR_A_PERSON),
+            *(Attention("evidence_changed", "", (record.id,)) for record in doubted),
+        ],
+        resolved=list(scene.resolved),
+        handoffs=current_handoffs(scene)[0],
+    )
+
+
+def _history(ledger: Ledger) -> tuple[list[Record], list[Checkpoint]]:
+    revisions, checkpoints = list(ledger.every(Record)), list(ledger.every(Checkpoint))
+    deleted = census.deleted_checkpoints(ledger)
+    if not deleted:
+        return revisions, checkpoints
+    parents = {c.id: c.parents for c in checkpoints if c.id in deleted}
+    replaced = {r.revision: r.replaces for r in revisions if r.checkpoint in deleted}
+    return (
+        [
+            r._replace(replaces=_looking_through(replaced, r.replaces))
+            for r in revisions
+            if r.revision not in replaced
+        ],
+        [
+            c._replace(parents=_looking_through(parents, c.parents))
+            for c in checkpoints
+            if c.id not in deleted
+        ],
+    )
+
+
+def _looking_through(gone: Mapping[str, Iterable[str]], ids: Iterable[str]) -> tuple[str, ...]:
+    """These ids, with each one that is gone giving way to those that it pointed to."""
+    found = list(ids)
+    for one in found:
+        found.extend(behind for behind in gone.get(one, ()) if behind not in found)
+    return tuple(one for one in found if one not in gone)
+
+
+def _sessions(space: Space, ledger: Ledger) -> list[Session]:
+    merged: dict[str, Session] = {}
+    for one in (*ledger.sessions.writers(), *space.traces.sessions(), *ledger.turns.sessions()):
+        known = merged.get(one.id, one)
+        merged[one.id] = known._replace(
+            started_at=min(known.started_at, one.started_at),
+            active_at=max(known.active_at, one.active_at),
+            turns=max(known.turns, one.turns),
+        )
+    return sorted(merged.values(), key=lambda session: session.started_at)
+
+
+def _latest_turns(ledger: Ledger) -> list[Turn]:
+    sessions = (ledger.turns.of_session(one.id, -MOST_TURNS) for one in ledger.turns.sessions())
+    newest_first = (turn for turns in sessions for turn in reversed(turns))
+    return list(islice(newest_first, MOST_TURNS))[::-1]

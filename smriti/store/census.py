@@ -1,0 +1,35 @@
+"""Questions about a whole space at once, where asking about each record would be too slow."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from smriti.model.ids import SHORT
+from smriti.store.ledger import Ledger
+
+
+class Head(NamedTuple):
+    """A revision that nothing in view replaces, or the last of a superseded record."""
+
+    revision: str
+    status: str
+    superseded_by: str | None
+    twin: bool
+    """It has collapsed into an equal one."""
+
+
+def heads(ledger: Ledger) -> list[Head]:
+    """Those of the ledger's branch, oldest first."""
+    sql = """SELECT revision, status, successor, twin FROM heads
+        WHERE home = :home AND branch = :branch ORDER BY clock, revision"""
+    return list(map(Head._make, ledger.rows.run(sql, branch=ledger.branch_id)))
+
+
+def longer_ids(ledger: Ledger) -> dict[str, str]:
+    """The short form of each id that needs more than the usual number of characters."""
+    ids = ledger.rows.column("SELECT id FROM events WHERE +home = :home ORDER BY id")
+    pairs = (pair for pair in pairwise(ids) if pair[0][:SHORT] == pair[1][:SHORT])
+    return {full: ledger.ids.short(full) for pair in pairs for full in pair}
+
+
+def deleted_checkpoints(ledger: Ledger) -> set[str]:
+    return set(ledger.rows.column("SELECT id FROM checkpoints WHERE home = :home AND hidden"))

@@ -1,0 +1,83 @@
+// What needs a person, each with the command that deals with it.
+
+import { h } from "./dom.js";
+import { capital, words } from "./format.js";
+import { icon } from "./icons.js";
+import { badge, command, meta, sentence, when } from "./parts.js";
+import { link } from "./route.js";
+import { claimById, revisionById } from "./space.js";
+import { recordIn } from "./state.js";
+
+const takeover = (id) => `claim takeover ${id}`;
+const show = (id) => `show ${id}`;
+// In order of urgency. A kind that is not listed comes last, under its own name.
+const KINDS = {
+  conflict: { label: "Conflict", shape: "conflict", tone: "alert" },
+  collision: { label: "Collision", shape: "collision", tone: "alert", next: () => "radar" },
+  double_claim: {
+    label: "Double claim",
+    shape: "collision",
+    tone: "alert",
+    next: (id) => `claim abandon ${id}`,
+  },
+  silent_claim: { label: "Silent agent", shape: "clock", next: takeover },
+  expired_claim: { label: "Lapsed claim", shape: "clock", next: takeover },
+  unmerged: { label: "Not merged", shape: "branch" },
+  undermined: { label: "Undermined", shape: "warning", next: show },
+  disputed: { label: "Disputed", shape: "warning", next: show },
+  evidence_changed: { label: "May be stale", shape: "warning", next: () => "evidence check" },
+  stale: { label: "Stale", shape: "warning", next: show },
+  question: {
+    label: "Question",
+    shape: "question",
+    tone: "ask",
+    next: (id) => `record done ${id}`,
+  },
+};
+// A message ends with a command for an agent. The row has a button for that.
+const CLOSING_COMMAND = /(:|\. See) `smriti [^`]*`\.$/;
+
+export function byUrgency(items) {
+  const order = Object.keys(KINDS);
+  const rank = ({ kind }) => (order.includes(kind) ? order.indexOf(kind) : order.length);
+  return items.toSorted((a, b) => rank(a) - rank(b));
+}
+
+export function attentionRow(item, state) {
+  const kind = KINDS[item.kind] ?? { label: capital(words(item.kind)), shape: "warning" };
+  const label = h("span.label", { "data-tone": kind.tone ?? "warn" }, icon(kind.shape), kind.label);
+  return h("div.need", label, item.sides ? dispute(item.sides, state) : matter(item, kind, state));
+}
+
+/** The sides of a conflict next to each other, each with the command that keeps it. */
+export function dispute(sides, state) {
+  const apart = new Set(sides.map((side) => side.id)).size === sides.length;
+  const drawSide = (side) =>
+    h(
+      "div.side",
+      link("a", { open: side.id }, h("span.text", side.text)),
+      side.why && h("span.why", side.why),
+      meta(
+        badge(side.updated_by),
+        when(side.updated_at, state.time),
+        side.status !== "active" && side.status,
+      ),
+      !state.checkpoint && command(`resolve ${apart ? side.id : side.revision}`),
+    );
+  return h("div.sides", sides.map(drawSide));
+}
+
+function matter(item, kind, state) {
+  const [id] = item.ids;
+  const record = recordIn(state, revisionById(id)?.id ?? id);
+  const claim = claimById(id);
+  const message = kind.next ? item.message?.replace(CLOSING_COMMAND, ".") : item.message;
+  const text = h("span.text", message ? sentence(message) : record.text);
+  const asked =
+    !item.message && record && meta(badge(record.agent), when(record.created_at, state.time));
+  return h(
+    "div.matter",
+    h("div.stack", record || claim ? link("a", { open: (record ?? claim).id }, text) : text, asked),
+    !state.checkpoint && kind.next && command(kind.next(id)),
+  );
+}

@@ -1,0 +1,52 @@
+// The pieces of a page in the side panel.
+
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+import { command, copyButton, section } from "./parts.js";
+
+export function heading(shape, name, id) {
+  return [h("span.kind.named", icon(shape), name), id && copyButton(id)];
+}
+
+export function statement(text) {
+  return h("h2.statement", { "data-long": text.length > 160 }, text);
+}
+
+export function prose(title, text) {
+  return text && section(title, 0, h("p.prose", text));
+}
+
+export function verbatim(text) {
+  return text && h("pre", { tabindex: 0 }, text);
+}
+
+export function steps(title, items) {
+  return (
+    items.length > 0 &&
+    section(
+      title,
+      0,
+      h(
+        "ol.steps",
+        items.map((item) => h("li", item)),
+      ),
+    )
+  );
+}
+
+export function codes(items) {
+  return items.filter(Boolean).map((item) => h("code", item));
+}
+
+/** Names and values; those with no value are left out. */
+export function facts(values) {
+  const given = Object.entries(values).filter(([, value]) => [value].flat().some(Boolean));
+  return h(
+    "dl.facts",
+    given.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
+}
+
+export function commands(...lines) {
+  return section("Commands", 0, h("div.commands", lines.filter(Boolean).map(command)));
+}

@@ -1,0 +1,75 @@
+// The search box and the filters that Records and the Map share.
+
+import { h } from "./dom.js";
+import { capital, folded } from "./format.js";
+import { icon } from "./icons.js";
+import { adjust } from "./route.js";
+import { agents, perSpace, space } from "./space.js";
+
+const CHOICES = {
+  kind: () => space.vocabulary.kinds.filter((kind) => kindsInUse().has(kind)),
+  status: () => space.vocabulary.statuses,
+  trust: () => space.vocabulary.trust,
+  agent: agents,
+};
+
+export const FILTERS = ["q", ...Object.keys(CHOICES)];
+
+const kindsInUse = perSpace(() => new Set(space.revisions.map((revision) => revision.kind)));
+const searchable = perSpace(() => new Map());
+
+/** `reset` holds the parameters to clear whenever a filter changes. */
+export function filterBar(reset = {}) {
+  const change = (event) => adjust({ ...reset, [event.target.name]: event.target.value });
+  const search = h("input", {
+    type: "search",
+    name: "q",
+    placeholder: "Search records",
+    "aria-label": "Search records",
+    autocomplete: "off",
+    oninput: change,
+  });
+  const menus = Object.entries(CHOICES).map(([name, choices]) =>
+    h(
+      "select",
+      { name, "aria-label": capital(name), onchange: change },
+      h("option", { value: "" }, `Any ${name}`),
+      choices().map((choice) => h("option", { value: choice }, choice)),
+    ),
+  );
+  const box = h("label.search", icon("search"), search, h("kbd", { "aria-hidden": "true" }, "/"));
+  const update = (params) => {
+    for (const control of [search, ...menus]) {
+      const value = params[control.name] ?? "";
+      if (control.value !== value) control.value = value;
+      control.classList.toggle("set", value !== "");
+    }
+  };
+  return { element: h("div.filters", { role: "search" }, box, menus), update };
+}
+
+export function matching(records, params) {
+  const fields = Object.keys(CHOICES).filter((field) => params[field]);
+  const terms = folded(params.q ?? "").match(/\S+/g) ?? [];
+  return records.filter(
+    (record) =>
+      fields.every((field) => record[field] === params[field]) &&
+      terms.every((term) => wordsOf(record).includes(term)),
+  );
+}
+
+export function clearButton() {
+  const onclick = () => adjust(Object.fromEntries(FILTERS.map((name) => [name, ""])));
+  return h("button.button", { type: "button", onclick }, "Clear search and filters");
+}
+
+function wordsOf(record) {
+  const known = searchable();
+  let text = known.get(record.revision);
+  if (text === undefined) {
+    const { id, key, why, body, paths, tags, steps } = record;
+    text = folded(`${record.text} ${id} ${key ?? ""} ${why} ${body} ${paths} ${tags} ${steps}`);
+    known.set(record.revision, text);
+  }
+  return text;
+}

@@ -1,0 +1,174 @@
+// The knowledge graph of a state, and the parts of it that the Map draws.
+
+import { groupBy, largestFirst, reachable } from "./lists.js";
+import { originOf, revisionById, space } from "./space.js";
+import { named } from "./state.js";
+
+// In these the target rests on the source. In every other relation the source rests on the target.
+const SOURCE_FIRST = ["supports", "produced", "contradicts", "invalidates"];
+const OPPOSING = ["contradicts", "invalidates", "conflicts_with"];
+const MOST_TRACED = 40;
+const MOST_SHARING = 4;
+const MOST_NEIGHBOURS = 20;
+const LONGEST_NAME = 4;
+
+const graphs = new WeakMap();
+
+/** Nodes by id, and the stated edges that touch each. An edge's `top` rests on its `base`. */
+export function graphOf(state) {
+  if (!graphs.has(state)) {
+    const nodes = new Map(state.everywhere.map((record) => [record.id, record]));
+    const edges = statedEdges(state).filter(
+      ({ source, target }) => source !== target && nodes.has(source) && nodes.has(target),
+    );
+    const distinct = new Map(
+      edges.map((one) => [`${one.source} ${one.relation} ${one.target}`, one]),
+    );
+    const touching = groupBy(distinct.values(), (one) => [one.source, one.target]);
+    const entities = groupBy(state.everywhere, (one) =>
+      one.kind === "entity" ? nameOf(one.text) : [],
+    );
+    graphs.set(state, { nodes, entities, edgesOf: (id) => touching.get(id) ?? [] });
+  }
+  return graphs.get(state);
+}
+
+/**
+ * Some records, the edges among them, and what they are linked to. A record with no stated edge
+ * hangs from one file, entity or checkpoint, so context never adds a crossing line.
+ */
+export function sceneOf(graph, records, withNeighbours) {
+  const ids = new Set(records.map((record) => record.id));
+  const around = (id) => (withNeighbours && ids.has(id) ? endsOf(graph.edgesOf(id)) : []);
+  const scene = among(graph, reachable(ids, around, ids.size + MOST_NEIGHBOURS));
+  const linked = new Set(endsOf(scene.edges));
+  let alone = records.filter((record) => !linked.has(record.id));
+  for (const [contextOf, fewest] of [
+    [files, 2],
+    [entities, 2],
+    [origin, 1],
+  ]) {
+    const offers = alone.flatMap((record) => contextOf(record, graph));
+    for (const [id, all] of largestFirst(groupBy(offers, (offer) => offer.hub.id))) {
+      const taken = all.filter((offer) => !linked.has(offer.edge.source));
+      if (taken.length < fewest && !linked.has(id)) continue;
+      for (const offer of taken) add(scene, offer);
+      for (const end of endsOf(taken.map((offer) => offer.edge))) linked.add(end);
+    }
+    alone = alone.filter((record) => !linked.has(record.id));
+  }
+  return scene;
+}
+
+/** One record with all that it rests on, all that rests on it, and its files and origin. */
+export function traceOf(graph, record) {
+  const { below, above } = lineOf(graph.edgesOf, record.id, MOST_TRACED);
+  const opposed = endsOf(graph.edgesOf(record.id).filter((one) => one.opposing));
+  const scene = among(graph, new Set([...below, ...above, ...opposed]));
+  const cut = below.size === MOST_TRACED || above.size === MOST_TRACED;
+  for (const offer of origin(record)) add(scene, offer);
+  for (const contextOf of [files, entities]) {
+    for (const offer of contextOf(record, graph).slice(0, MOST_SHARING)) {
+      add(scene, offer);
+      for (const other of sharing(graph, scene, contextOf, offer.hub)) add(scene, other);
+    }
+  }
+  return { ...scene, below: below.size - 1, above: above.size - 1, cut };
+}
+
+/** The ids that `id` rests on and that rest on it, each with `id` itself. */
+export function lineOf(edgesOf, id, limit) {
+  const along = (from, to) => (at) =>
+    edgesOf(at)
+      .filter((one) => one[from] === at && !one.opposing)
+      .map((one) => one[to]);
+  return {
+    below: reachable([id], along("top", "base"), limit),
+    above: reachable([id], along("base", "top"), limit),
+  };
+}
+
+function edge(source, relation, target, details = {}) {
+  const [base, top] = SOURCE_FIRST.includes(relation) ? [source, target] : [target, source];
+  return { source, relation, target, base, top, opposing: OPPOSING.includes(relation), ...details };
+}
+
+function statedEdges(state) {
+  const edges = [];
+  for (const record of state.everywhere) {
+    if (record.superseded_by) edges.push(edge(record.superseded_by, "supersedes", record.id));
+    for (const handle of record.blocked_by)
+      edges.push(edge(record.id, "depends_on", named(state, handle)?.id));
+    for (const id of record.elsewhere ? record.replaces : []) {
+      edges.push(edge(record.id, "supersedes", revisionById(id)?.id));
+    }
+  }
+  for (const [first, ...others] of state.conflicts) {
+    for (const other of others) edges.push(edge(other.id, "conflicts_with", first.id));
+  }
+  for (const { source, relation, target, comment, created_at } of space.links) {
+    if (!state.checkpoint || created_at <= state.time)
+      edges.push(edge(source, relation, target, { comment }));
+  }
+  return edges;
+}
+
+function endsOf(edges) {
+  return edges.flatMap((one) => [one.source, one.target]);
+}
+
+function among(graph, ids) {
+  const inside = (id) =>
+    graph.edgesOf(id).filter((one) => one.source === id && ids.has(one.target));
+  const nodes = new Map([...ids].map((id) => [id, graph.nodes.get(id)]));
+  return { nodes, edges: [...ids].flatMap(inside) };
+}
+
+function add(scene, { record, hub, edge }) {
+  scene.nodes.set(record.id, record).set(hub.id, hub);
+  scene.edges.push(edge);
+}
+
+function offer(record, relation, hub) {
+  return { record, hub, edge: edge(record.id, relation, hub.id, { context: true }) };
+}
+
+function files(record) {
+  const hub = (path) => ({ id: `file:${path}`, kind: "file", text: path });
+  return record.paths.map((path) => offer(record, "about", hub(path)));
+}
+
+function entities(record, graph) {
+  if (record.kind === "entity" || !graph.entities.size) return [];
+  const words = nameOf(record.text).split(" ");
+  const found = new Set();
+  for (let start = 0; start < words.length; start += 1) {
+    for (let length = 1; length <= LONGEST_NAME; length += 1) {
+      found.add(graph.entities.get(words.slice(start, start + length).join(" "))?.[0]);
+    }
+  }
+  return [...found].filter(Boolean).map((entity) => offer(record, "mentions", entity));
+}
+
+function origin(record) {
+  const checkpoint = originOf(record);
+  if (!checkpoint) return [];
+  const hub = { id: checkpoint.id, kind: "checkpoint", text: checkpoint.message || checkpoint.id };
+  return [offer(record, "from", hub)];
+}
+
+/** The newest few records outside the scene that share a file or an entity. */
+function sharing(graph, scene, contextOf, hub) {
+  const found = [];
+  const name = hub.kind === "entity" ? nameOf(hub.text).split(" ")[0] : "";
+  for (const record of [...graph.nodes.values()].reverse()) {
+    if (found.length === MOST_SHARING) break;
+    if (scene.nodes.has(record.id) || !record.text.toLowerCase().includes(name)) continue;
+    found.push(...contextOf(record, graph).filter((one) => one.hub.id === hub.id));
+  }
+  return found;
+}
+
+function nameOf(text) {
+  return (text.toLowerCase().match(/[\p{L}\p{N}+#]+/gu) ?? []).join(" ");
+}

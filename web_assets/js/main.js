@@ -1,0 +1,107 @@
+// Puts the page together, and keeps it in step with the address.
+
+import { fill, h, whenChanged } from "./dom.js";
+import { mapView } from "./map.js";
+import { masthead, restoreTheme } from "./masthead.js";
+import { metricsView } from "./metrics.js";
+import { nowView } from "./now.js";
+import { closePanel, sidePanel } from "./panel.js";
+import { sentence } from "./parts.js";
+import { recordsView } from "./records.js";
+import { go, onRoute, route } from "./route.js";
+import { timeSlider } from "./slider.js";
+import { openSpace, space } from "./space.js";
+import { timelineView } from "./timeline.js";
+import { isEmpty, welcomeView } from "./welcome.js";
+
+const VIEWS = {
+  now: { title: "Now", build: nowView, travels: true },
+  timeline: { title: "Timeline", build: timelineView },
+  map: { title: "Map", build: mapView, travels: true },
+  records: { title: "Records", build: recordsView },
+  metrics: { title: "Metrics", build: metricsView },
+};
+const RELOAD_MS = 10_000;
+
+const app = document.querySelector(".app");
+const main = h("main", { tabindex: -1 });
+const parts = {};
+
+const showSpace = whenChanged(["space"], (params) => {
+  openSpace(params.space);
+  const titles = Object.entries(VIEWS).map(([name, view]) => [name, view.title]);
+  const switching = document.activeElement?.matches(".brand select");
+  Object.assign(parts, {
+    masthead: masthead(Object.fromEntries(titles)),
+    slider: timeSlider(),
+    panel: sidePanel(),
+  });
+  fill(
+    app,
+    parts.masthead.element,
+    h("div.content", main, parts.slider.element),
+    parts.panel.element,
+  );
+  if (switching) app.querySelector(".brand select").focus();
+});
+
+const showView = whenChanged(["space", "view"], (params) => {
+  const view = VIEWS[params.view];
+  parts.view = isEmpty() ? welcomeView() : view.build();
+  parts.slider.element.hidden = !(view.travels && space.checkpoints.length);
+  fill(
+    main,
+    parts.view.element,
+    space.left_out.length > 0 && h("p.left-out", sentence(space.left_out.join(" "))),
+  );
+  main.scrollTop = 0;
+  document.title = `${view.title} · ${space.name} · Smriti`;
+});
+
+function show(asked) {
+  const params = Object.hasOwn(VIEWS, asked.view) ? asked : { ...asked, view: "now" };
+  showSpace(params);
+  showView(params);
+  // The panel goes first, since it changes how much room the view has.
+  for (const part of [parts.panel, parts.masthead, parts.slider, parts.view]) part.update(params);
+  for (const opener of main.querySelectorAll("[data-opens]")) {
+    opener.ariaCurrent = opener.dataset.opens === params.open ? "true" : null;
+  }
+}
+
+function shortcut(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Escape" && !parts.panel.element.hidden) return closePanel();
+  if (event.target.matches("input[type=search], select")) return;
+  const view = Object.keys(VIEWS)[Number(event.key) - 1];
+  if (view) go({ view });
+  if (event.key === "/") {
+    event.preventDefault();
+    if (!main.querySelector("input[type=search]")) go({ view: "records" });
+    main.querySelector("input[type=search]")?.focus();
+  }
+}
+
+/** The page can ask for nothing, so under `--watch` it reloads itself, when that disturbs nobody. */
+function followWatch() {
+  let touched = 0;
+  for (const type of ["pointermove", "keydown", "wheel"]) {
+    addEventListener(
+      type,
+      (event) => {
+        touched = event.timeStamp;
+      },
+      { passive: true },
+    );
+  }
+  setInterval(() => {
+    const { view, at, open } = route();
+    const resting = view === "now" && !at && !open && main.scrollTop === 0;
+    if (resting && !document.hidden && performance.now() - touched >= RELOAD_MS) location.reload();
+  }, RELOAD_MS);
+}
+
+restoreTheme();
+onRoute(show);
+addEventListener("keydown", shortcut);
+if ("watched" in app.dataset) followWatch();

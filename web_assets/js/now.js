@@ -1,0 +1,153 @@
+// The Now view: where things stand, what needs a person, and who is on what.
+
+import { attentionRow, byUrgency } from "./attention.js";
+import { fill, h, whenChanged } from "./dom.js";
+import { counted, number, percent, span } from "./format.js";
+import { icon } from "./icons.js";
+import { overviewOf } from "./overview.js";
+import {
+  avatar,
+  badge,
+  hueOf,
+  listing,
+  marks,
+  meta,
+  paged,
+  recordRow,
+  section,
+  tag,
+  when,
+} from "./parts.js";
+import { link } from "./route.js";
+import { claimTitle } from "./shifts.js";
+import { space } from "./space.js";
+import { stateAt, waitsFor } from "./state.js";
+
+const STAGES = { done: "done", claimed: "in hand", ready: "ready", blocked: "blocked" };
+
+export function nowView() {
+  const element = h("div.page.now");
+  const update = whenChanged(["at"], ({ at }) => {
+    const state = stateAt(at);
+    const overview = overviewOf(state);
+    fill(
+      element,
+      h("header.lead", headline(overview, state), progress(overview)),
+      h("div.column.first", needs(overview, state)),
+      h("div.column.aside", people(overview, state)),
+      h("div.column.second", work(overview, state)),
+    );
+  });
+  return { element, update };
+}
+
+function headline({ objective, summary, goals }, state) {
+  const title = objective?.objective || goals[0]?.text || space.description || space.name;
+  const source = summary ?? objective;
+  return h(
+    "div.headline",
+    h("p.eyebrow", objective ? "Objective" : goals.length ? "Goal" : "Space"),
+    h("h1", title),
+    summary && h("p.summary", summary.summary),
+    source &&
+      meta(
+        badge(source.author_agent),
+        when(source.created_at, state.time),
+        link("a", { open: source.id }, h("code", source.id)),
+      ),
+  );
+}
+
+function progress(overview) {
+  const stages = Object.keys(STAGES).filter((stage) => overview[stage].length);
+  const total = stages.flatMap((stage) => overview[stage]).length;
+  const part = (stage) => h("i", { "data-stage": stage, style: { flex: overview[stage].length } });
+  const key = (stage) =>
+    h(
+      "span",
+      h("i", { "data-stage": stage }),
+      h("b", number(overview[stage].length)),
+      STAGES[stage],
+    );
+  return (
+    total > 0 &&
+    h(
+      "div.progress",
+      h("p", h("strong", number(overview.done.length)), ` of ${counted(total, "task")} done`),
+      h("div.bar", stages.map(part)),
+      h("p.legend", stages.map(key)),
+    )
+  );
+}
+
+function needs({ attention }, state) {
+  const items = byUrgency(attention);
+  const calm = h("p.calm", icon("check"), "No conflict, open question or stale knowledge.");
+  const rows = items.length ? paged(items, (item) => attentionRow(item, state), 6) : calm;
+  const element = section(state.checkpoint ? "Needed a person" : "Needs you", items.length, rows);
+  element.classList.add("needs");
+  return element;
+}
+
+function people({ claims, handoffs, milestones }, state) {
+  const nobody = section("Who is on what", 0, h("p.calm", "No agent holds a claim."));
+  return [
+    listing("Who is on what", claims, (claim) => claimRow(claim, state)) || nobody,
+    listing("Handoffs", handoffs, (handoff) => handoffRow(handoff, state), 2),
+    listing("Milestones", milestones, (note) => milestoneRow(note, state), 4),
+  ];
+}
+
+function work({ ready, blocked, decisions, failures, goals }, state) {
+  const readyRow = (task) =>
+    recordRow(
+      task,
+      task.key && h("code", task.key),
+      task.intent_hint,
+      task.assignee && `for ${task.assignee}`,
+    );
+  const blockedRow = (task) => {
+    const names = waitsFor(state, task);
+    return recordRow(task, h("span", "waits for ", h("code", names.join(", "))));
+  };
+  const reasoned = (record) => recordRow(record, marks(record, state), record.why);
+  return [
+    listing("Ready", ready, readyRow, 5),
+    listing("Blocked", blocked, blockedRow, 5),
+    listing("Decisions", decisions, reasoned, 5),
+    listing("Do not repeat", failures, reasoned, 5),
+    listing("Goals", goals, reasoned, 3),
+  ];
+}
+
+function claimRow(claim, state) {
+  const left = claim.expires_at - state.time;
+  const quiet = state.time - claim.active_at;
+  const silent = !state.checkpoint && quiet >= space.vocabulary.silent_after;
+  const share = Math.min(1, left / (claim.ttl_hours * 3600));
+  const lease = h("span.lease", { style: { ...hueOf(claim.agent), "--share": percent(share) } });
+  const facts = meta(
+    claim.agent,
+    claim.intent_type,
+    [[lease, `${span(left)} left`]],
+    silent && tag(`silent ${span(quiet)}`, "warn"),
+  );
+  const lines = h("span.stack", h("span.text", claimTitle(claim)), facts);
+  return link("a.row.person", { open: claim.id }, avatar(claim.agent), lines);
+}
+
+function handoffRow(handoff, state) {
+  const from = handoff.to ? `${handoff.agent} to ${handoff.to}` : handoff.agent;
+  const lines = h(
+    "span.stack",
+    h("span.text", handoff.summary),
+    handoff.next.slice(0, 3).map((step) => h("span.step", icon("arrow"), h("span.text", step))),
+    meta(from, handoff.outcome, when(handoff.created_at, state.time)),
+  );
+  return link("a.row.person", { open: handoff.id }, avatar(handoff.agent), lines);
+}
+
+function milestoneRow(note, state) {
+  const lines = h("span.stack", h("span.text", note.text), meta(when(note.created_at, state.time)));
+  return link("a.row.person", { open: note.checkpoint }, h("span.flag", icon("milestone")), lines);
+}

@@ -1,0 +1,70 @@
+// What the Now view shows of a state.
+
+import { newestFirst } from "./lists.js";
+import { handoffById, notesOn, space } from "./space.js";
+import { inForce, waitsFor } from "./state.js";
+
+const overviews = new WeakMap();
+
+export function overviewOf(state) {
+  if (!overviews.has(state)) overviews.set(state, survey(state));
+  return overviews.get(state);
+}
+
+function survey(state) {
+  const records = newestFirst([...state.records.values()], "updated_at");
+  const active = records.filter((record) => inForce(record, state));
+  const ofKind = (kind) => active.filter((record) => record.kind === kind);
+  const tasks = ofKind("task").sort(
+    (a, b) => b.priority - a.priority || a.created_at - b.created_at,
+  );
+  const claims = newestFirst(space.claims.filter((claim) => isLive(claim, state)));
+  const held = new Set(claims.map((claim) => claim.task));
+  const free = tasks.filter((task) => !held.has(task.id));
+  const notes = state.checkpoints.flatMap((checkpoint) => notesOn(checkpoint.id));
+  return {
+    objective: state.checkpoints.findLast((checkpoint) => checkpoint.objective),
+    summary: state.checkpoints.findLast((checkpoint) => checkpoint.summary),
+    attention: attentionIn(state, active),
+    claims,
+    handoffs: handoffsIn(state),
+    done: records.filter((record) => record.kind === "task" && record.status === "done"),
+    claimed: tasks.filter((task) => held.has(task.id)),
+    ready: free.filter((task) => waitsFor(state, task).length === 0),
+    blocked: free.filter((task) => waitsFor(state, task).length > 0),
+    goals: ofKind("goal"),
+    decisions: ofKind("decision"),
+    failures: ofKind("failure"),
+    milestones: newestFirst(notes.filter((note) => note.kind === "milestone")),
+  };
+}
+
+function isLive(claim, { checkpoint, time }) {
+  if (!checkpoint) return claim.status === "active";
+  return (
+    claim.created_at <= time &&
+    time < Math.min(claim.closed_at ?? claim.expires_at, claim.expires_at)
+  );
+}
+
+function handoffsIn({ checkpoint, time }) {
+  if (!checkpoint) return space.now.handoffs.map(handoffById);
+  return space.handoffs.filter((handoff) => handoff.created_at <= time).slice(-1);
+}
+
+/** Of the past, only what the records themselves show is known. */
+function attentionIn(state, active) {
+  const observed = state.checkpoint
+    ? []
+    : space.attention.filter((item) => item.kind !== "conflict");
+  const resolved = new Set(state.checkpoint ? [] : space.now.resolved);
+  const concern = ({ id, kind, trust }) => {
+    if (trust === "stale" || trust === "disputed") return { kind: trust, ids: [id] };
+    return kind === "question" && !resolved.has(id) ? { kind, ids: [id] } : [];
+  };
+  return [
+    ...state.conflicts.map((sides) => ({ kind: "conflict", sides })),
+    ...observed,
+    ...active.flatMap(concern),
+  ];
+}

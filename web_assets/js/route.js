@@ -1,0 +1,64 @@
+// What is on screen is all in the address, so that everything can be linked to and reloaded.
+
+import { h } from "./dom.js";
+
+// These mean the same in every view, and so survive a change of view.
+const SHARED = ["space", "at"];
+const listeners = [];
+let current = parse(location.hash);
+
+/** `#/map?kind=task` as `{ view: "map", kind: "task" }`. */
+function parse(hash) {
+  const [, view, query] = hash.match(/^#?\/?([^?]*)\??(.*)$/s);
+  return { ...Object.fromEntries(new URLSearchParams(query)), view: view || "now" };
+}
+
+export function route() {
+  return current;
+}
+
+export function address(changes) {
+  const staying = (changes.view ?? current.view) === current.view;
+  const kept = Object.entries(current).filter(([name]) => staying || SHARED.includes(name));
+  const { view, ...params } = { ...Object.fromEntries(kept), ...changes };
+  const query = String(new URLSearchParams(Object.entries(params).filter(([, value]) => value)));
+  return `#/${view}${query && "?"}${query}`;
+}
+
+export function go(changes) {
+  visit(address(changes));
+}
+
+export function visit(hash) {
+  if (hash !== location.hash) history.pushState(null, "", hash);
+  announce(hash);
+}
+
+/** Like `go`, for typing and dragging, whose every step should not enter the history. */
+export function adjust(changes) {
+  const hash = address(changes);
+  location.replace(hash);
+  announce(hash);
+}
+
+export function link(selector, changes, ...children) {
+  const follow = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(changes);
+  };
+  const attributes = { href: address(changes), onclick: follow, "data-opens": changes.open };
+  return h(selector, attributes, children);
+}
+
+export function onRoute(listener) {
+  listeners.push(listener);
+  listener(current);
+}
+
+function announce(hash) {
+  current = parse(hash);
+  for (const listener of listeners) listener(current);
+}
+
+addEventListener("hashchange", () => announce(location.hash));

@@ -1,0 +1,130 @@
+// The Timeline view: who worked when, and the checkpoints on their branches.
+
+import { fill, h, whenChanged } from "./dom.js";
+import { clock, counted, midnight, weekday } from "./format.js";
+import { icon } from "./icons.js";
+import { branchHue, drawLanes, lanesWidth, layLanes } from "./lanes.js";
+import { groupBy } from "./lists.js";
+import {
+  badge,
+  branchTag,
+  command,
+  empty,
+  meta,
+  paged,
+  section,
+  segments,
+  tag,
+  titleOf,
+} from "./parts.js";
+import { adjust, go, link, route } from "./route.js";
+import { fittingRange, RANGES, shifts } from "./shifts.js";
+import { branchById, notesOn, revisionById, space } from "./space.js";
+
+const PAGE = 60;
+
+export function timelineView() {
+  const agents = h("section.section");
+  const hint = h("span.hint", { role: "status" });
+  const graph = space.checkpoints.length ? checkpointGraph(hint) : noCheckpoints();
+  const drawAgents = whenChanged(["range"], ({ range }) => {
+    const chosen = Object.hasOwn(RANGES, range) ? range : fittingRange();
+    const hadFocus = agents.contains(document.activeElement);
+    const choose = segments("Range of time", RANGES, chosen, (value) => adjust({ range: value }));
+    fill(agents, h("header", h("h2", "Agents"), choose), shifts(chosen));
+    if (hadFocus) choose.querySelector("[aria-pressed=true]").focus();
+  });
+  const update = (params) => {
+    drawAgents(params);
+    const ids = picked();
+    for (const box of graph.querySelectorAll("input")) box.checked = ids.includes(box.value);
+    fill(hint, ["Tick any two to compare them", "Tick one more"][ids.length] ?? "Comparing two");
+  };
+  return { element: h("div.page.timeline", h("h1.unseen", "Timeline"), agents, graph), update };
+}
+
+function noCheckpoints() {
+  const advice = h("p", "A checkpoint says what changed, and becomes a point to return to.");
+  return empty("No checkpoints yet", advice, command("checkpoint create --extract notes.md"));
+}
+
+function checkpointGraph(hint) {
+  const rows = layLanes(space.checkpoints.toReversed());
+  const width = lanesWidth(rows);
+  const tips = new Set(new Map(space.checkpoints.map((one) => [one.branch_id, one])).values());
+  const dayOf = (row) => row && midnight(row.checkpoint.created_at);
+  const draw = (row, position) =>
+    entry(row, width, tips.has(row.checkpoint), dayOf(row) !== dayOf(rows[position - 1]));
+  const graph = section("Checkpoints", rows.length, paged(rows, draw, PAGE, h("ol.graph")));
+  graph.prepend(h("header", graph.firstChild, hint));
+  return graph;
+}
+
+function entry(row, width, isTip, startsDay) {
+  const { checkpoint } = row;
+  const notes = notesOn(checkpoint.id);
+  const time = checkpoint.created_at;
+  const title = link("a.title", { open: checkpoint.id }, titleOf(checkpoint));
+  return h(
+    "li",
+    h("time", startsDay && h("strong", weekday(time)), clock(time)),
+    drawLanes(
+      row,
+      width,
+      notes.some((note) => note.kind === "milestone"),
+    ),
+    h(
+      "div.stack",
+      h("div.heading", title, labels(checkpoint, isTip)),
+      meta(changes(checkpoint)),
+      notes.map(noteLine),
+    ),
+    badge(checkpoint.author_agent) || h("span"),
+    h("code", checkpoint.id),
+    h("input", {
+      type: "checkbox",
+      value: checkpoint.id,
+      checked: picked().includes(checkpoint.id),
+      "aria-label": `Compare ${titleOf(checkpoint)}`,
+      onchange: pick,
+    }),
+  );
+}
+
+function labels(checkpoint, isTip) {
+  const disposition = branchById(checkpoint.branch_id)?.disposition ?? "active";
+  const branch =
+    (isTip || checkpoint.branch_id !== space.branch) && branchTag(checkpoint.branch_id);
+  if (branch) branch.style.setProperty("--hue", branchHue(checkpoint.branch_id));
+  return [
+    branch,
+    isTip && disposition !== "active" && tag(disposition),
+    checkpoint.parents.length > 1 && tag("merge"),
+  ];
+}
+
+export function noteLine(note) {
+  const shape = icon(note.kind === "milestone" ? "milestone" : "note");
+  const text = h("span", h("b", note.kind), " ", note.text);
+  return h("p.note", { "data-note": note.kind, title: `By ${note.author}` }, shape, text);
+}
+
+/** "2 decisions", "1 task finished" and the like. */
+function changes(checkpoint) {
+  const revisions = checkpoint.covers.map(revisionById).filter(Boolean);
+  const groups = groupBy(revisions, ({ kind, change }) => `${kind} ${change}`);
+  return [...groups.values()].map(({ length, 0: { kind, change } }) => {
+    const things = counted(length, kind, space.vocabulary.plurals[kind]);
+    return change === "added" ? `+${things}` : `${things} ${change}`;
+  });
+}
+
+function picked() {
+  return route().compare?.split(",") ?? [];
+}
+
+function pick({ target }) {
+  const others = picked().filter((id) => id !== target.value);
+  const ids = target.checked ? [...others.slice(-1), target.value] : others;
+  go({ compare: ids.join(), open: "" });
+}

@@ -1,0 +1,43 @@
+// What an empty space shows in place of every view.
+
+import { h } from "./dom.js";
+import { command, copyButton } from "./parts.js";
+import { space } from "./space.js";
+
+export function isEmpty() {
+  return [space.revisions, space.checkpoints, space.claims, space.handoffs, space.sessions].every(
+    (table) => table.length === 0,
+  );
+}
+
+export function welcomeView() {
+  const step = (title, text, line) => h("li", h("h2", title), h("p", text), line);
+  const element = h(
+    "div.page.welcome",
+    h("p.eyebrow", space.name),
+    h("h1", "Nothing is recorded yet"),
+    h(
+      "p.summary",
+      "As agents decide, try and hand over, this page shows what they know and what needs you.",
+    ),
+    h(
+      "ol",
+      step(
+        "Connect your agents",
+        "Run this in the repository. Each session then starts with a brief.",
+        copyButton("smriti init"),
+      ),
+      step(
+        "Write down one decision",
+        "Every agent will see it, with its reason.",
+        command('record add decision "Use SQLite" --why "No server to run"'),
+      ),
+      step(
+        "Or look at an example",
+        "This seeds a space with a story in it.",
+        copyButton("smriti quickstart"),
+      ),
+    ),
+  );
+  return { element, update: () => {} };
+}
