@@ -77,6 +77,7 @@ def test_a_section_gives_its_items_their_kind(label, kind):
 @pytest.mark.parametrize(
     "line",
     ["Decision: §", "- **Decision:** §", "**Decision**: §", "* [decision] §", "> DECIDED - §",
+     "\x1b[1;32mDecision:\x1b[0m §",
      "**Decision: §**", "### Decision 2: §", "Decision: §\n---", "We decided to §", "• Decision：§",
      "| Type | Text |\n|-|-|\n| Decision | § |", "```markdown\n## Decisions\n- §\n```",
      "    Decisions:\n        - §", "---\ndecisions:\n  - §\ntags:\n  - x\n---"],

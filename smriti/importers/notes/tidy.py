@@ -13,6 +13,7 @@ _FENCE = re.compile(r"\s*+(?:[-*+] |\d{1,9}[.)] )?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _ITEM = re.compile(r"\s*+(?:[-*+]\s|\d{1,9}[.)]\s|\|)")
 _LABEL = re.compile(r"(?:\*\*)?[^\W\d]")
 _QUOTE = re.compile(r"(\s*+)((?:>(?![=\d]) ?)++)")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+[A-Za-z]")
 _COMMENT = re.compile(r"`[^`]*+`|(<!--)")
 _FRONT_LINE = re.compile(r"[\w-]++\s*+[:=]|[\s#-]|$")
 _FRONT_KEPT = re.compile(
@@ -36,6 +37,7 @@ _REPAIRS = [
 
 
 def tidy(text: str) -> list[str]:
+    text = _COLOUR.sub("", text)
     # Only these end a line in an editor, and so in the line numbers that evidence cites.
     lines = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
     if len(lines) > MOST_LINES:
