@@ -10,7 +10,8 @@ from smriti.actions.conversation import Conversation, excerpt
 from smriti.actions.opening import ATTACHMENT
 from smriti.actions.space import Space
 from smriti.git.cache import stamp
-from smriti.git.drift import commits_since, dirty_paths, start_status
+from smriti.git.drift import commits_since
+from smriti.git.inquiry import dirty_paths, start_status
 from smriti.git.run import QUICK
 from smriti.hosts import transcripts
 from smriti.model import limits

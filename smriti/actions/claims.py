@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from smriti.actions import records
+from smriti.actions import checkouts, records
 from smriti.actions.queueing import queueable
 from smriti.actions.space import Space
 from smriti.actions.writer import revising
@@ -16,9 +16,6 @@ from smriti.model.text import folded, listed, one_line
 from smriti.model.times import ago, span
 from smriti.store.database import WRITABLE_HINT
 from smriti.store.ledger import Ledger
-
-CHECKOUTS = "claim-checkout"
-"""The local topic that says in which checkout each claim was made."""
 
 
 class Request(NamedTuple):
@@ -79,7 +76,7 @@ def drafted(space: Space, request: Request, task: Record | None) -> Claim:
         intent_type=one_of("intent", intent, INTENTS),
         ttl_hours=checked_ttl(request.ttl_hours),
         shared=request.share,
-        worktree=request.worktree,
+        worktree=checkouts.bindable(space, request.worktree),
     )
 
 
@@ -91,7 +88,7 @@ def grant(space: Space, ledger: Ledger, claim: Claim) -> Claim:
         raise _taken(ledger, claim, holders[0])
     for other in ledger.claims.live():
         _warn_of_overlap(space, ledger, claim, other)
-    commit, git_branch = space.git_head()
+    commit, git_branch = checkouts.head_of(space, claim)
     claim = ledger.append(
         claim._replace(
             expires_at=ledger.now + claim.lease,
@@ -102,7 +99,7 @@ def grant(space: Space, ledger: Ledger, claim: Claim) -> Claim:
     )
     for lapsed in (other for other in earlier if other.status == "expired"):
         ledger.append(Release(claim=lapsed.id, status="expired", successor=claim.id))
-    ledger.local.put(CHECKOUTS, claim.id, space.top)
+    ledger.local.put(checkouts.CLAIMED_IN, claim.id, space.top)
     return ledger.claims.find(claim.id)
 
 
@@ -130,6 +127,7 @@ def end(space: Space, reference: str, status: str = "done", keep_task_open: bool
         task = writer.records.lookup(claim.task_id)
         if not task or task.kind != "task" or task.status != "active":
             return ended
+        writer.git = checkouts.head_of(space, claim)
         finished = records.move(writer, task.id, "done").record
         freed = [r for r in writer.records.waiting_for(task.handle) if r.ready]
         return ended._replace(finished=finished, unblocked=tuple(freed))

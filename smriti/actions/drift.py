@@ -6,16 +6,17 @@ from smriti.actions.opening import ATTACHMENT
 from smriti.actions.space import Space
 from smriti.brief.scene import Attention, Observation
 from smriti.git.drift import Drift, watch_drift
+from smriti.git.inquiry import Inquiry
 from smriti.model.checkpoints import Checkpoint
 from smriti.model.text import counted, listed
 from smriti.store.ledger import Ledger
 
 
-def observe(space: Space, ledger: Ledger) -> Callable[[], Observation]:
-    if not space.in_project or not space.repo:
+def observe(space: Space, ledger: Ledger, inquiry: Inquiry | None) -> Callable[[], Observation]:
+    if not space.in_project or not inquiry:
         return Observation
     head = ledger.checkpoints.head(ledger.records.view)
-    watching = watch_drift(space.repo, head and head.commit)
+    watching = watch_drift(inquiry.repo, head and head.commit, inquiry)
 
     def result() -> Observation:
         drift = watching()

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator
 
-from smriti.actions import claims
+from smriti.actions import claims, radar, unmerged
 from smriti.actions.space import Space
 from smriti.model.claims import LEASE_HOURS, Claim
 from smriti.model.errors import Contended, one_of
@@ -27,12 +27,15 @@ def claim_next(
     """Claim the ready task that fits the intent and overlaps least with what others are on."""
     intent = intent_type and one_of("intent", intent_type, INTENTS)
     claims.require_store(space)
+    edited = radar.live_edits(space, worktree)
     with space.writing() as ledger:
-        task = best_task(ledger, intent, skills, ())
+        task = best_task(ledger, intent, skills, edited)
         request = claims.Request(
             intent_type=task.intent_hint or intent, ttl_hours=ttl_hours, worktree=worktree
         )
-        return claims.grant(space, ledger, claims.drafted(space, request, task))
+        claim = claims.grant(space, ledger, claims.drafted(space, request, task))
+    unmerged.warn_of_blockers(space, task)
+    return claim
 
 
 def best_task(

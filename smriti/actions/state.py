@@ -3,22 +3,28 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from smriti.actions import drift
+from smriti.actions import checkouts, drift, radar, staleness, unmerged
 from smriti.actions.space import Space
 from smriti.actions.when import horizon
 from smriti.brief import presets
 from smriti.brief.engine import Brief
 from smriti.brief.scene import Observation, Scene
+from smriti.git.inquiry import Inquiry
 from smriti.model.checkpoints import Checkpoint
 from smriti.model.ids import GLOBAL, MAIN
 from smriti.model.records import Record
 from smriti.model.spaces import SpaceInfo
 from smriti.store.ledger import Ledger
 
-Observer = Callable[[Space, Ledger], Callable[[], Observation]]
+Observer = Callable[[Space, Ledger, Inquiry | None], Callable[[], Observation]]
 """Starts looking at something outside the ledger, and returns a function that gives the result."""
 
-OBSERVERS: tuple[Observer, ...] = (drift.observe,)
+OBSERVERS: tuple[Observer, ...] = (
+    radar.observe,
+    drift.observe,
+    staleness.observe,
+    unmerged.observe,
+)
 
 
 class Freshness(NamedTuple):
@@ -75,8 +81,9 @@ def frontier(space: Space, budget: int = presets.DEFAULT_BUDGET) -> State:
 
 def observed(space: Space, ledger: Ledger) -> Scene:
     """The branch as it is now, with what this checkout shows about it."""
-    started = [observer(space, ledger) for observer in OBSERVERS]
-    return Scene(ledger, observations=tuple(result() for result in started))
+    with checkouts.inquiring(space) as inquiry:
+        started = [observer(space, ledger, inquiry) for observer in OBSERVERS]
+        return Scene(ledger, observations=tuple(result() for result in started))
 
 
 def served(space: Space, scene: Scene, brief: Brief, command: str) -> State:

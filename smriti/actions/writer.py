@@ -52,7 +52,8 @@ class Writer:
         """What the writer had seen, where that is older than the branch."""
         self.checkpoint: str | None = None
         self.written: list[Record] = []
-        self._git = space.git_head()
+        self.git = space.git_head()
+        """Where in git the changes are made."""
 
     def put(self, draft: Draft) -> Outcome:
         """Add what a draft says, or find that it is already said, or that it was reversed."""
@@ -175,8 +176,8 @@ class Writer:
                 replaces=tuple(sorted({head.revision for head in heads})),
                 branch_id=self.records.view.name,
                 checkpoint=self.checkpoint,
-                commit=self._git.commit,
-                git_branch=self._git.branch,
+                commit=self.git.commit,
+                git_branch=self.git.branch,
                 updated_by="",
                 updated_at=EPOCH,
                 session="",

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from smriti.git.inquiry import Inquiry
 from smriti.git.repo import Repo, head
-from smriti.git.run import QUICK, Answer, Call, collect, is_commit_id, run, start
+from smriti.git.run import QUICK, is_commit_id, run, start
+from smriti.model.errors import Unreachable
 
 
 class Drift(NamedTuple):
@@ -23,35 +25,32 @@ class Commit(NamedTuple):
     subject: str
 
 
-def watch_drift(repo: Repo, since: str | None) -> Callable[[], Drift | None]:
+def watch_drift(
+    repo: Repo, since: str | None, shared: Inquiry | None = None
+) -> Callable[[], Drift | None]:
     """Start git now. The function returned gives the result, or None if git fails or hangs."""
+    inquiry = shared or Inquiry(repo, QUICK)
+    inquiry.status(repo)
     commit, branch = head(repo)
     moved = bool(since) and since != commit
-    calls = [start_status(repo)]
-    if moved and commit and is_commit_id(since):
-        calls.append(start(repo.top, "rev-list", "--left-right", "--count", f"{since}...{commit}"))
+    comparable = moved and commit and is_commit_id(since)
+    counting = start(repo.top, *commit_counts(since, commit).split()) if comparable else None
 
     def finish() -> Drift | None:
-        status, *counts = collect(calls, QUICK)
-        if not status.ok or any(answer.code < 0 for answer in counts):
+        try:
+            drift = Drift(branch, commit, inquiry.dirty(repo))
+            counts = inquiry.wait([counting])[0].text if counting else ""
+        except Unreachable:
             return None
-        drift = Drift(branch, commit, dirty_paths(status))
-        if counts and counts[0].ok:
-            behind, ahead = map(int, counts[0].text.split())
-            return drift._replace(ahead=ahead, behind=behind)
-        return drift._replace(since_missing=moved)
+        behind, ahead = map(int, counts.split() or (0, 0))
+        return drift._replace(ahead=ahead, behind=behind, since_missing=moved and not counts)
 
     return finish
 
 
-def start_status(repo: Repo) -> Call:
-    options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
-    return start(repo.top, "status", *options, "--ignore-submodules=dirty")
-
-
-def dirty_paths(status: Answer) -> tuple[str, ...]:
-    # Git lists a folder only where another checkout is nested, and that is no change to this one.
-    return tuple(sorted({entry[3:] for entry in status.fields if not entry.endswith("/")}))
+def commit_counts(theirs: str | None, ours: str | None) -> str:
+    """The question for how many commits ours is behind, and how many ahead."""
+    return f"rev-list --left-right --count {theirs}...{ours} --"
 
 
 def commits_since(repo: Repo, commit: str | None, limit: int, tip: str = "HEAD") -> list[Commit]:

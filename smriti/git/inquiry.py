@@ -4,12 +4,12 @@ import time
 from collections.abc import Mapping, Sequence
 
 from smriti.git.cache import Cache
-from smriti.git.drift import dirty_paths, start_status
 from smriti.git.repo import Repo
 from smriti.git.run import QUICK, Answer, Call, collect, start
 from smriti.model.errors import Unreachable
 
 _AT_ONCE = 16
+_STATUS = "status --porcelain -z --untracked-files=all --no-renames --ignore-submodules=dirty"
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
 
 
@@ -26,6 +26,9 @@ class Inquiry:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.save()
+
+    def save(self) -> None:
         if self._cache:
             self._cache.save()
 
@@ -60,6 +63,7 @@ class Inquiry:
         return self._statuses[repo]
 
     def dirty(self, repo: Repo) -> tuple[str, ...]:
+        """The changed and the untracked paths."""
         return dirty_paths(self.wait([self.status(repo)])[0].checked())
 
     def recall(self, *questions: str) -> list[str]:
@@ -75,6 +79,15 @@ class Inquiry:
                 if answer.ok:
                     self.cache.put(question, answer.text)
         return [self.cache.get(question) or "" for question in questions]
+
+
+def start_status(repo: Repo) -> Call:
+    return start(repo.top, *_STATUS.split())
+
+
+def dirty_paths(status: Answer) -> tuple[str, ...]:
+    # Git lists a folder only where another checkout is nested, which is no change to this one.
+    return tuple(sorted({entry[3:] for entry in status.fields if not entry.endswith("/")}))
 
 
 def changed_files(revisions: str) -> str:

@@ -51,6 +51,15 @@ def absences(inquiry: Inquiry, head: str, works: Iterable[Work]) -> dict[Work, A
     return found
 
 
+def first_after(inquiry: Inquiry, work: Work) -> str | None:
+    """The commit that followed this one on its branch."""
+    tip = branch_tip(inquiry.repo, work.branch)
+    if tip == work.commit or not is_commit_id(tip) or not is_commit_id(work.commit):
+        return None
+    (later,) = inquiry.recall(f"rev-list --first-parent --max-count=100 {work.commit}..{tip} --")
+    return later.rpartition("\n")[2] or None
+
+
 def _look_up(inquiry: Inquiry, head: str, works: list[Work]) -> dict[Work, Absence | None]:
     if not works:
         return {}
@@ -78,7 +87,7 @@ def _look_up(inquiry: Inquiry, head: str, works: list[Work]) -> dict[Work, Absen
 
 
 def _unless_copied(inquiry: Inquiry, head: str, work: Work) -> Absence | None:
-    holders = _branches_with(inquiry, work)
+    holders = branches_with(inquiry, work)
     # A squash has the branch's last word, and later commits may have rewritten this one's lines.
     tips = list(dict.fromkeys([work.commit, *holders.values()]))[:_MOST_TIPS]
     enough = 1.0 if holders else 0.6
@@ -89,10 +98,10 @@ def _unless_copied(inquiry: Inquiry, head: str, work: Work) -> Absence | None:
     return Absence(next(iter(holders), rewritten_on))
 
 
-def _branches_with(inquiry: Inquiry, work: Work) -> dict[str, str]:
+def branches_with(inquiry: Inquiry, work: Work, *, remote: bool = True) -> dict[str, str]:
     """The tip of each branch that has the commit, its own branch first."""
     options = ("--format=%(refname:lstrip=2) %(objectname)", "--contains", work.commit)
-    listing = inquiry.ask("for-each-ref", *options, "refs/heads", "refs/remotes").text
+    listing = inquiry.ask("for-each-ref", *options, "refs/heads", *["refs/remotes"] * remote).text
     pairs = [line.partition(" ")[::2] for line in listing.splitlines() if "/HEAD " not in line]
     return dict(sorted(pairs, key=lambda pair: pair[0] != work.branch))
 

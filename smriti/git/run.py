@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from smriti.git.process import Process, spawn
 from smriti.model.errors import BadInput, Unreachable
 from smriti.model.text import one_line
+from smriti.system.process import Process, spawn
 
 QUICK = 1.0
 """Seconds that a brief or a hook waits for git before it goes on without the answer."""
@@ -109,6 +109,11 @@ def run(
 ) -> Answer:
     """Run git to its end. This never raises: call `checked` on the answer for that."""
     return start(folder, *args, input=input, env=env).answer(timeout)
+
+
+def is_installed() -> bool:
+    places = (os.path.join(folder, "git") for folder in os.get_exec_path())
+    return any(os.path.isfile(place) or os.path.isfile(f"{place}.exe") for place in places)
 
 
 def operand(text: str) -> str:

@@ -8,7 +8,7 @@ from itertools import islice
 from smriti.git.inquiry import Inquiry, changed_files, paths_in
 from smriti.git.presence import Work, absences
 from smriti.git.repo import all_checkouts, head
-from smriti.git.run import is_commit_id
+from smriti.git.run import is_commit_id, is_installed
 from smriti.git.trial import working_tree
 from smriti.model.citations import Content
 from smriti.model.errors import Unreachable
@@ -45,7 +45,7 @@ class Checker:
 
     def __init__(self, root: str, inquiry: Inquiry | None) -> None:
         self.root = root
-        self._inquiry = inquiry
+        self._inquiry = inquiry if is_installed() else None
         self._head = head(inquiry.repo) if inquiry else None
         self._contents: dict[str, Content | None] = {}
         self.followed: dict[str, str] = {}
@@ -64,7 +64,7 @@ class Checker:
 
     def _commit(self, evidence: Evidence) -> Check:
         if not self._inquiry or not is_commit_id(evidence.ref):
-            return Check(evidence, "unchecked", "this folder is not in git")
+            return Check(evidence, "unchecked", "there is no git here")
         if self._inquiry.ask("cat-file", "-e", f"{evidence.ref}^{{commit}}").ok:
             return Check(evidence, "intact")
         return Check(evidence, "elsewhere", "not in this clone")
@@ -113,7 +113,7 @@ class Checker:
         if not inquiry or not here or not here.commit or not evidence.commit:
             return None
         works = [Work(evidence.commit, evidence.git_branch)]
-        if evidence.uncommitted and evidence.git_branch != here.branch:
+        if evidence.unsettled and evidence.git_branch != here.branch:
             for repo in all_checkouts(inquiry.repo):
                 commit, branch = head(repo)
                 theirs = branch == evidence.git_branch and content_of(repo.top, evidence.ref)

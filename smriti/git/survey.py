@@ -9,6 +9,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from smriti.git.cache import stamp, stamps
+from smriti.git.drift import commit_counts
 from smriti.git.inquiry import Inquiry, changed_files, paths_in
 from smriti.git.presence import share_copied
 from smriti.git.repo import Repo, all_checkouts, head, worktree_id
@@ -53,7 +54,8 @@ class Overlap(NamedTuple):
 class Survey:
     """Starts git in the background when it is made, and collects when it is first read."""
 
-    def __init__(self, inquiry: Inquiry, *, fresh: bool = False) -> None:
+    def __init__(self, inquiry: Inquiry, *, fresh: bool = False, own: bool = True) -> None:
+        """`fresh` trusts no earlier status. Without `own`, the reader's edits are left out."""
         self._inquiry = inquiry
         self.repos = all_checkouts(inquiry.repo)
         self._began = time.time()
@@ -63,6 +65,8 @@ class Survey:
             kept = inquiry.cache.get(key) if key and not fresh and repo != inquiry.repo else None
             if kept and 0 <= self._began - kept[0] < STATUS_LIFE:
                 self._dirty[repo] = tuple(kept[1])
+            elif repo == inquiry.repo and not own:
+                self._dirty[repo] = ()
             else:
                 inquiry.status(repo)
 
@@ -80,6 +84,11 @@ class Survey:
         with contextlib.suppress(Unreachable):
             return self._with_history(found)
         return found
+
+    def expect_edit(self) -> None:
+        """The reader's checkout is about to change, so others must not trust what it was."""
+        if key := self._keys.get(self._inquiry.repo):
+            self._inquiry.cache.put(key, None)
 
     def _ask(self, repo: Repo) -> None:
         self._dirty[repo] = self._inquiry.dirty(repo)
@@ -145,7 +154,7 @@ def _questions(trunk: str, commit: str) -> list[str]:
     last = f"log -1 --no-show-signature --format=%ct:%s {commit} --"
     if commit == trunk:
         return [last]
-    counts = f"rev-list --left-right --count {trunk}...{commit} --"
+    counts = commit_counts(trunk, commit)
     return [
         last,
         counts,

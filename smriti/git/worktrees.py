@@ -23,6 +23,10 @@ def resolve_commit(repo: Repo, revision: str) -> str:
     return found.checked().text
 
 
+def subject_of(repo: Repo, commit: str) -> str:
+    return run(repo.top, "log", "-1", "--no-show-signature", "--format=%s", commit, "--").text
+
+
 def add(repo: Repo, path: str, branch: str, commit: str) -> Repo:
     """Check out `commit` on a new branch. A failure leaves no branch and no folder behind."""
     if os.path.lexists(path) and (not os.path.isdir(path) or os.listdir(path)):

@@ -35,8 +35,8 @@ class Evidence(NamedTuple):
     """How many times the cited lines stood in their file."""
     commit: str | None = None
     git_branch: str | None = None
-    uncommitted: bool = False
-    """The file, or the tree that a test ran on, differed from that commit."""
+    unsettled: bool = False
+    """The file or the tested code was not committed yet, or the run had not ended."""
     exit_code: int | None = None
     summary: str = ""
     agent: str = ""

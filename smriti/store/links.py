@@ -1,5 +1,7 @@
 """Questions about links and evidence. They hold on every branch that has their records."""
 
+import json
+
 from smriti.model.events import V
 from smriti.model.links import Evidence, Link
 from smriti.store.fold.heads import View
@@ -47,6 +49,23 @@ class Links:
 
     def all_evidence(self) -> list[Evidence]:
         return self._select(Evidence, f"l.relation = '{EVIDENCE}' AND +l.target IS NULL")
+
+    def evidence_ids(self) -> list[str]:
+        """Far cheaper than the evidence itself, for a reader that remembers what it has checked."""
+        return self._rows.column(
+            f"SELECT id FROM links WHERE home = :home AND relation = '{EVIDENCE}'"
+        )
+
+    def evidence_among(self, ids: list[str]) -> list[Evidence]:
+        where = "l.id IN (SELECT value FROM json_each(:ids)) AND +l.target IS NULL"
+        return self._select(Evidence, where, ids=json.dumps(ids)) if ids else []
+
+    def still_trusted(self, view: View, record_ids: set[str]) -> list[str]:
+        """Those of these records that are in force, and neither stale nor disputed yet."""
+        sql = f"""SELECT DISTINCT h.record FROM json_each(:ids) i CROSS JOIN {view.heads} h
+            WHERE h.home = :home AND h.record = i.value AND h.branch = :name
+            AND +h.status = 'active' AND +h.trust IN ('provisional', 'accepted') ORDER BY 1"""
+        return self._rows.column(sql, ids=json.dumps(list(record_ids)), name=view.name)
 
     def _select(self, value_type: type[V], where: str, /, **values: object) -> list[V]:
         source = f"""links l CROSS JOIN events e USING (seq)

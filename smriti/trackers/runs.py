@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from smriti.model import codec
 from smriti.model.ids import derived_id
+from smriti.model.secrets import REDACTED
 from smriti.model.text import listed, one_line
 
 MOST_ARTIFACTS = 200
@@ -98,7 +99,7 @@ def shown(value: Number) -> str:
 
 def masked(settings: dict[str, str]) -> dict[str, str]:
     """Hides each value whose name says that it is a secret. `max_tokens` does not say so."""
-    return {name: "[redacted]" if _is_secret(name) else text for name, text in settings.items()}
+    return {name: REDACTED if _is_secret(name) else text for name, text in settings.items()}
 
 
 def _is_secret(name: str) -> bool:

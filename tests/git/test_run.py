@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from smriti.git import process
 from smriti.git.run import TIMED_OUT, collect, operand, run, start
 from smriti.model.errors import BadInput, Unreachable
+from smriti.system import process
 from tests.repos import replace_git
 
 

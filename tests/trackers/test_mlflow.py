@@ -19,7 +19,7 @@ def test_a_run_is_read_with_its_artifacts_and_datasets_and_without_its_secrets(m
 
     assert (run.name, run.status) == ("base", "finished")
     assert run.metrics == {"loss": 0.5, "broken": "NaN"}
-    assert run.params == {"max_tokens": "64", "hf_token": "[redacted]"}
+    assert run.params == {"max_tokens": "64", "hf_token": "[REDACTED]"}
     assert (run.artifacts, run.datasets) == ((("model/weights.bin", 3),), (("train", "d1", ""),))
 
 

@@ -9,7 +9,7 @@ def test_a_run_is_read_as_trackio_wrote_it(trackio):
     run = Trackio().get("my.model/base")
 
     assert run.metrics == {"loss": 0.25, "acc": 0.5}
-    assert run.params == {"lr": "0.1", "api_key": "[redacted]", "opt.name": "adam"}
+    assert run.params == {"lr": "0.1", "api_key": "[REDACTED]", "opt.name": "adam"}
     assert run.artifacts == (("weights:v0/model.txt", 3),)
     assert Trackio().get(run.ref.removeprefix("trackio:")) == run
     assert (trackio / "mymodel.db").read_bytes() == before

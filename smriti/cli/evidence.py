@@ -1,0 +1,78 @@
+"""`evidence`."""
+
+import codecs
+import sys
+
+import click
+
+from smriti.actions import evidence as actions
+from smriti.actions.space import Space
+from smriti.cli import frame
+from smriti.cli.frame import Group
+from smriti.render import evidence as render
+from smriti.render.reply import Reply
+
+
+@click.group(cls=Group)
+def evidence() -> None:
+    """Back records with files, commits, test runs and tracker runs."""
+
+
+@evidence.command()
+@frame.reference
+@click.argument("ref")
+@click.option("--note", default="", metavar="TEXT", help="What it shows.")
+def add(space: Space, reference: str, ref: str, note: str) -> Reply:
+    """Cite a file, lines, a commit, a tracker's run or a URL.
+
+    What does not exist is refused. A URL is never fetched, and stays unchecked.
+
+    \b
+      smriti evidence add cache src/cache.py:10-40
+      smriti evidence add cache git:HEAD
+      smriti evidence add best-model mlflow:RUN_ID
+    """
+    return render.attached(space, actions.add(space, reference, ref, note))
+
+
+@evidence.command()
+@frame.reference
+@click.argument("command", nargs=-1)
+@click.option(
+    "--timeout",
+    type=click.IntRange(1, 10**6),
+    metavar="SECONDS",
+    help="Stop the command after this long. Default: never.",
+)
+def run(space: Space, reference: str, command: tuple[str, ...], timeout: int | None) -> Reply:
+    """Run a command, and record how it ended and on what code.
+
+    Its output goes to standard error. A command that fails is recorded too, with a warning.
+
+    \b
+      smriti evidence run cache -- pytest -k cache
+    """
+    decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+
+    def echo(output: bytes) -> None:
+        sys.stderr.write(decoder.decode(output))
+        sys.stderr.flush()
+
+    return render.attached(space, actions.run(space, reference, command, echo, timeout))
+
+
+@evidence.command()
+@click.argument("references", metavar="[ID]...", nargs=-1)
+@frame.dry_run
+@frame.bounded(50)
+def check(space: Space, references: tuple[str, ...], dry_run: bool, limit: int | None) -> Reply:
+    """Check evidence, and record what it no longer backs as stale."""
+    return render.checked(space, actions.check(space, references, dry_run=dry_run), limit)
+
+
+@evidence.command()
+@frame.reference
+@click.argument("ref", required=False)
+def remove(space: Space, reference: str, ref: str | None) -> Reply:
+    """Withdraw evidence, by its own id or by its record and REF."""
+    return render.removed(space, actions.remove(space, reference, ref))

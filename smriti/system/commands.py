@@ -1,0 +1,67 @@
+"""Running a command that the user typed, while showing its output and keeping the end of it."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import threading
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from smriti.model.errors import BadInput, Unreachable
+from smriti.model.text import one_line
+from smriti.system.process import kill_tree
+
+_KEPT_BYTES = 1 << 16
+_LINGER_SECONDS = 1.0
+
+
+class Ran(NamedTuple):
+    exit_code: int
+    tail: str
+
+
+def run_aloud(
+    command: Sequence[str], folder: str, echo: Callable[[bytes], object], timeout: float | None
+) -> Ran:
+    """No shell is involved, and standard input is empty."""
+    child, tail = _start(command, folder), bytearray()
+
+    def relay() -> None:
+        assert child.stdout
+        with child.stdout:
+            while chunk := os.read(child.stdout.fileno(), _KEPT_BYTES):
+                tail[:] = (tail + chunk)[-_KEPT_BYTES:]
+                with contextlib.suppress(OSError):
+                    echo(chunk)
+
+    reader = threading.Thread(target=relay, daemon=True)
+    reader.start()
+    try:
+        code = child.wait(timeout)
+    except subprocess.TimeoutExpired:
+        message = f"The command was stopped after {timeout:g} s, and nothing was recorded."
+        raise Unreachable(message, "Give a longer --timeout.") from None
+    finally:
+        if child.poll() is None:
+            kill_tree(child.pid)
+            child.wait()
+        reader.join(_LINGER_SECONDS)  # A server that it started may keep the pipe open for ever.
+    return Ran(code, tail.decode(errors="replace"))
+
+
+def _start(command: Sequence[str], folder: str) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(
+            [shutil.which(command[0]) or command[0], *command[1:]],  # Windows needs `npm.cmd`.
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise BadInput(
+            f"`{one_line(command[0], 80)}` cannot be run: {error.strerror}.",
+            "Give the program and its arguments after `--`; for a shell line, use `sh -c`.",
+        ) from None
