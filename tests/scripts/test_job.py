@@ -87,7 +87,8 @@ def test_two_agents_share_one_projects_state(install, zipapp, tmp_path):
     a = agent("agent-a", project, program)
     b = agent("agent-b", project.worktree("other"), program)
 
-    a("init")
+    a("init", "--host", "claude-code")
+    assert list(project.path.glob(".claude/skills/*/SKILL.md"))
     added = a("checkpoint", "create", "--extract", "--json", stdin=NOTES).json["added"]
     ids = {record["text"]: record["id"] for record in added}
     a("claim", "create", "--task-id", ids["Write the middleware"])
@@ -103,6 +104,12 @@ def test_two_agents_share_one_projects_state(install, zipapp, tmp_path):
     after = a("state", "--json").json
     assert texts(after) == set(ids) - {old} | {new}
     assert {claim["agent"] for claim in after["claims"]} == {"agent-a", "agent-b"}
+
+    a("report", "--no-open", "-o", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert all(text in page for text in [*ids, new, "agent-a", "agent-b"])
+    assert "<style" in page
+    assert "<script" in page
 
 
 def test_scripts_run_works_in_the_callers_folder_and_prints_only_the_reply(project, zipapp):
