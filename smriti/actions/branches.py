@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from smriti.actions import changes
+from smriti.actions.changes import Change, between
 from smriti.actions.checkpoints import seal
 from smriti.actions.space import Space
 from smriti.actions.writer import Outcome, Writer, revising
@@ -29,7 +29,7 @@ class Merged(NamedTuple):
     target: Branch
     checkpoint: Checkpoint | None
     """None where the target already had everything."""
-    changes: tuple[changes.Change, ...] = ()
+    changes: tuple[Change, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
     dry_run: bool = False
 
@@ -66,7 +66,9 @@ def listing(space: Space) -> list[Summary]:
     """Main, then the active branches, then the closed ones."""
     with space.reading() as ledger:
         main, *others = ledger.branches.all()
-        others = sorted(others[::-1], key=lambda branch: branch.disposition != "active")
+        others = sorted(
+            others, key=lambda b: (b.disposition == "active", b.created_at), reverse=True
+        )
         return [
             Summary(
                 b, next(iter(ledger.checkpoints.tips(b.id)), None), ledger.checkpoints.count(b.id)
@@ -88,14 +90,14 @@ def merge(space: Space, name: str, into: str = MAIN, *, dry_run: bool = False) -
             seal(_on(writer, source), Checkpoint(message=f"Before merging into {target.name}"))
         known = ledger.checkpoints.ancestry([tip.id for tip in ledger.checkpoints.tips(target.id)])
         new = tuple(tip.id for tip in ledger.checkpoints.tips(source.id) if tip.id not in known)
-        records = _on(writer, target).records
+        records = _on(writer, target).opened()
         if not new:
             return Merged(source, target, None, (), tuple(records.conflicts()), dry_run)
         before = ledger.records_at(Horizon(END_OF_TIME), target.id)
         checkpoint = seal(writer, Checkpoint(message=f"Merge {source.name}", parents=new))
         if target.id == MAIN:
             ledger.append(Disposition(branch_id=source.id, disposition="integrated"))
-        carried = tuple(c for c in changes.between(before, records) if not c.record.conflict)
+        carried = tuple(c for c in between(before, records) if not c.record.conflict)
         return Merged(source, target, checkpoint, carried, tuple(records.conflicts()), dry_run)
 
 

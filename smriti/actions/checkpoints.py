@@ -68,7 +68,7 @@ def create(
 
 def seal(writer: Writer, checkpoint: Checkpoint) -> Checkpoint:
     """Append a checkpoint on the writer's branch, covering its changes and every loose one."""
-    ledger, branch_id = writer.ledger, writer.records.view.name
+    ledger, branch_id = writer.ledger, writer.opened().view.name
     made = [record.revision for record in writer.written if record.checkpoint]
     tips = [tip.id for tip in ledger.checkpoints.tips(branch_id)]
     commit, git_branch = writer.space.git_head()

@@ -91,9 +91,9 @@ def _drain_one(space: Space, outbox: Outbox, name: str) -> None:
         entry = codec.decode(Entry, codec.loads(outbox.read(name), "The entry"), strict=True)
         with space.database.impatient():
             _replay(space, entry)
-    except StoreError:
-        raise
     except SmritiError as error:
+        if isinstance(error, StoreError) and not isinstance(error, ReadOnly):
+            raise
         if os.path.lexists(os.path.join(outbox.path, name)):
             kept = os.path.join(outbox.path, name) if space.obstacle else outbox.set_aside(name)
             space.warn(f"A queued write was refused, and is kept in {kept}. {error.message}")

@@ -45,9 +45,9 @@ def everywhere(space: Space) -> Space:
 def edit(space: Space, reference: str, draft: Draft, revision: str | None = None) -> Outcome:
     """Correct a record in place. With `revision`, only if nobody has changed it since."""
     with revising(space) as writer:
-        record = _changeable(writer, reference)
+        record = changeable(writer, reference)
         if revision is not None:
-            _require_latest(writer, record, revision)
+            require_latest(writer, record, revision)
         if len({side.content for side in writer.records.sides(record.id)}) > 1:
             raise Refused(
                 f"`{reference}` is in conflict.", "Settle that first: `smriti conflicts`."
@@ -94,7 +94,7 @@ def revive(space: Space, reference: str) -> Outcome:
 
 
 def move(writer: Writer, reference: str, status: str, why: str = "") -> Outcome:
-    record = _changeable(writer, reference)
+    record = changeable(writer, reference)
     if all(side.status == status for side in writer.records.sides(record.id)):
         return Outcome("unchanged", record)
     if status == "done" and record.status in ("rejected", "archived"):
@@ -122,7 +122,7 @@ def _not_purged(record: Record) -> Record:
     return record
 
 
-def _changeable(writer: Writer, reference: str) -> Record:
+def changeable(writer: Writer, reference: str) -> Record:
     record = _not_purged(writer.find(reference))
     if record.superseded_by:
         now = writer.records.current(record)
@@ -140,7 +140,7 @@ def _require_blockers(writer: Writer, draft: Draft) -> None:
             writer.records.find(reference)
 
 
-def _require_latest(writer: Writer, record: Record, revision: str) -> None:
+def require_latest(writer: Writer, record: Record, revision: str) -> None:
     """A revision is named by its id, or by its number, counting from 1."""
     history = [past.revision for past in writer.records.history(record.id)]
     numbered = {str(number): one for number, one in enumerate(history, 1)}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from smriti.actions import blockers
 from smriti.actions.space import Space
 from smriti.model import drafts
+from smriti.model.checkpoints import Disposition
 from smriti.model.errors import BadInput
 from smriti.model.records import Draft, Record, statement_print
 from smriti.model.text import folded, one_line, task_slug
@@ -87,6 +88,15 @@ class Writer:
             trust = "provisional" if new.trust == "accepted" else new.trust
             new = new._replace(agent=self.ledger.actor.agent, trust=trust)
         return self._write(new._replace(revision=self.ledger.new_id(record.id)), [record, *also])
+
+    def opened(self) -> Records:
+        """The branch, ready to be written to. Writing to a closed one opens it again."""
+        branch = self.ledger.branches.get(self.records.view.name)
+        if branch.disposition != "active":
+            self.ledger.append(Disposition(branch_id=branch.id, disposition="active"))
+            self.records = self.ledger.records_on(branch.id)
+            self.space.warn(f"Branch {branch.name} was {branch.disposition}, and is active again.")
+        return self.records
 
     def find(self, reference: str) -> Record:
         seen = self.basis and self.basis.lookup(reference)
@@ -174,7 +184,7 @@ class Writer:
         stored = self.ledger.append(
             record._replace(
                 replaces=tuple(sorted({head.revision for head in heads})),
-                branch_id=self.records.view.name,
+                branch_id=self.opened().view.name,
                 checkpoint=self.checkpoint,
                 commit=self.git.commit,
                 git_branch=self.git.branch,

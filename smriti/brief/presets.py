@@ -125,5 +125,5 @@ def _aside(scene: Scene, dormant: dict[str, int]) -> str:
         notes.append(f"Dormant (untouched for 21 days): {counts}; see `smriti record list`.")
     if candidates := scene.records.count_trusted_as("candidate"):
         waiting = counted(candidates, "candidate awaits", "candidates await")
-        notes.append(f"{waiting} review: `smriti record list --trust candidate`.")
+        notes.append(f"{waiting} review: `smriti record triage`.")
     return " ".join(notes)

@@ -2,7 +2,7 @@
 
 import click
 
-from smriti.actions import spaces
+from smriti.actions import settings, spaces
 from smriti.actions.opening import open_space
 from smriti.actions.space import Caller, Space
 from smriti.cli import frame
@@ -74,3 +74,18 @@ def delete(space: Space, force: bool, yes: bool) -> Reply:
     doomed = spaces.delete(space, force=force, dry_run=True)
     confirm(f"Erase `{space.name}` and its {counted(doomed.events, 'event')} for good?", yes=yes)
     return render.deleted(spaces.delete(space, force=force))
+
+
+@space.command("set")
+@click.argument("name")
+@click.argument("value", metavar="on|off")
+def set_(space: Space, name: str, value: str) -> Reply:
+    """Switch a rule on or off for everyone in the space.
+
+    \b
+      smriti space set self-review on    # an author may accept its own records
+    """
+    setting = settings.switch(space, name, value)
+    return Reply(
+        f"{setting.name} is {setting.value}.", {"name": setting.name, "value": setting.value}
+    )

@@ -100,7 +100,7 @@ def _decoder(shape: Any, strict: bool) -> Decoder:
 
 def _sequence(item: Decoder) -> Decoder:
     def read(data: Json, where: str) -> tuple[Any, ...]:
-        if not isinstance(data, list):
+        if not isinstance(data, list | tuple):
             raise mistyped(where, "a list", data)
         return tuple(item(entry, f"{where}[{index}]") for index, entry in enumerate(data))
 

@@ -122,13 +122,15 @@ def checkpoint_from_json(data: codec.Json) -> CheckpointDraft:
         if not isinstance(items, list):
             raise codec.mistyped(name, "a list", items)
         limits.at_most(limits.CHECKPOINT_ITEMS, f"`{name}`", items)
-        records += [_item(kind, item, f"{name}[{index}]") for index, item in enumerate(items)]
+        records += [
+            draft_from_json(kind, item, f"{name}[{index}]") for index, item in enumerate(items)
+        ]
     if "title" in given:
         given.setdefault("message", codec.decode(str, given.pop("title"), "title"))
     return codec.decode(CheckpointDraft, given, strict=True)._replace(records=tuple(records))
 
 
-def _item(kind: str, item: codec.Json, where: str) -> Draft:
+def draft_from_json(kind: str, item: codec.Json, where: str) -> Draft:
     if isinstance(item, str):
         item = {"text": item}
     if not isinstance(item, dict):

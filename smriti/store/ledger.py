@@ -18,6 +18,7 @@ from smriti.store.checkpoints import Branches, Checkpoints
 from smriti.store.claims import Claims
 from smriti.store.database import Database
 from smriti.store.fold import Fold
+from smriti.store.fold.graph import is_closed
 from smriti.store.fold.heads import View
 from smriti.store.ids import Ids
 from smriti.store.links import Links
@@ -57,7 +58,6 @@ class Ledger:
         self.branch_id = branch_id
         self.ids = Ids(rows)
         self.branches = Branches(rows)
-        self.records = self.records_on(branch_id)
         self.checkpoints = Checkpoints(rows, self.branches)
         self.claims = Claims(rows, self.now, self.branches.name, traces.last_active)
         self.handoffs = Handoffs(rows)
@@ -72,12 +72,21 @@ class Ledger:
 
         return Turns(self.rows.conn, self.rows.home)
 
+    @cached_property
+    def records(self) -> Records:
+        return self.records_on(self.branch_id)
+
     def records_on(self, branch_id: str) -> Records:
-        return Records(self.rows, View(branch_id, branch_id), self.branches.name)
+        view = View(branch_id, branch_id)
+        if is_closed(self.rows, branch_id):
+            from smriti.store.fold.views import closed_view
+
+            view = closed_view(self.rows, branch_id)
+        return Records(self.rows, view, self.branches.name)
 
     def records_at(self, horizon: Horizon, branch_id: str | None = None) -> Records:
         """The records as they stood. Good until the transaction ends."""
-        from smriti.store.fold.past import view_at
+        from smriti.store.fold.views import view_at
 
         view = view_at(self.rows, branch_id or self.branch_id, horizon)
         return Records(self.rows, view, self.branches.name)
@@ -136,6 +145,7 @@ class Ledger:
     def _settle(self) -> None:
         self._fold.settle()
         self.branches.forget()
+        self.__dict__.pop("records", None)
 
     def _stamped(self, value: V) -> V:
         shape = SHAPES[type(value)]

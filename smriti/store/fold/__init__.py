@@ -9,10 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from smriti.model.events import TYPES, Event, understood, value_of
+from smriti.model.ids import MAIN
 from smriti.store import index
 from smriti.store.database import Database
 from smriti.store.fold import graph, purge, work
-from smriti.store.fold.heads import Heads
+from smriti.store.fold.heads import Heads, View
 from smriti.store.fold.pending import Pending
 from smriti.store.rows import Rows
 
@@ -26,6 +27,7 @@ _STEPS: dict[str, Callable[[Pending, int, Event, Any], None]] = {
     "checkpoint": graph.checkpoint,
     "deletion": graph.deletion,
     "branch": graph.branch,
+    "disposition": graph.disposition,
     "feedback": work.feedback,
     "claim": work.claim,
     "renewal": work.claim,
@@ -76,6 +78,15 @@ class Fold:
             self._database.holds_erased_text = True
             self.project(*self._pending.rewritten.pop())
         pending, self._pending = self._pending, Pending(self._rows)
-        for branch in pending.revisions.keys() | pending.records.keys():
-            heads = Heads.of_branch(self._rows, branch)
-            heads.refold(heads.touched_by(pending.revisions[branch]) | pending.records[branch])
+        # Main goes first, since a new branch starts from its heads.
+        for branch in sorted({*pending.revisions, *pending.records}, key=lambda b: b != MAIN):
+            view = View(branch, branch)
+            heads = Heads(self._rows, view)
+            if graph.is_closed(self._rows, branch):
+                heads.clear()
+            elif branch != MAIN and heads.is_empty():
+                from smriti.store.fold.views import derive
+
+                derive(self._rows, view, MAIN)
+            else:
+                heads.refold(heads.touched_by(pending.revisions[branch]) | pending.records[branch])

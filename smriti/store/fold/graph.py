@@ -4,8 +4,9 @@ A branch sees its own revisions, and those covered by any checkpoint that it res
 or a merge only adds checkpoints to that set; three-way merging follows from `replaces`.
 """
 
-from smriti.model.checkpoints import Branch, Checkpoint, Deletion
+from smriti.model.checkpoints import Branch, Checkpoint, Deletion, Disposition
 from smriti.model.events import Event
+from smriti.model.ids import MAIN
 from smriti.model.records import Record
 from smriti.store.fold.pending import Pending
 from smriti.store.rows import Rows
@@ -48,6 +49,15 @@ def checkpoint(pending: Pending, seq: int, event: Event, value: Checkpoint) -> N
 
 def branch(pending: Pending, _seq: int, _event: Event, value: Branch) -> None:
     _see(pending, value.id, [value.source] if value.source else [])
+
+
+def disposition(pending: Pending, _seq: int, _event: Event, value: Disposition) -> None:
+    pending.records[value.branch_id] |= set()
+
+
+def is_closed(rows: Rows, branch_id: str) -> bool:
+    changes = [] if branch_id == MAIN else rows.about(branch_id, Disposition)
+    return bool(changes) and changes[-1].disposition != "active"
 
 
 def deletion(pending: Pending, _seq: int, _event: Event, value: Deletion) -> None:

@@ -45,9 +45,11 @@ class Heads:
         self._values = view.values()
         self._here = f"{view.heads} WHERE home = :home AND branch = :name"
 
-    @classmethod
-    def of_branch(cls, rows: Rows, branch_id: str) -> "Heads":
-        return cls(rows, View(branch_id, branch_id))
+    def is_empty(self) -> bool:
+        return not self._rows.one(f"SELECT 1 FROM {self._here} LIMIT 1", **self._values)
+
+    def clear(self) -> None:
+        self._rows.run(f"DELETE FROM {self._here}", **self._values)
 
     def touched_by(self, revisions: Iterable[str]) -> set[str]:
         """The records that change when these revisions come into view or leave it."""

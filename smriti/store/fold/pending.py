@@ -18,7 +18,7 @@ class Pending:
     def touch_revision(self, revision: str, own_branch: str) -> None:
         """On every branch that sees it."""
         others = self.rows.column(
-            """SELECT s.branch FROM covers c JOIN sees s USING (home, checkpoint)
+            """SELECT s.branch FROM covers c CROSS JOIN sees s USING (home, checkpoint)
                WHERE c.home = :home AND c.revision = :revision""",
             revision=revision,
         )

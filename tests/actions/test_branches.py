@@ -1,0 +1,112 @@
+import pytest
+
+
+@pytest.fixture
+def forked(project):
+    made = project.checkpoint(
+        decisions=[{"text": "Use SQLite", "key": "db"}, {"text": "Log as text", "key": "logs"}],
+        tasks=[{"id": "docs", "text": "Write docs"}],
+    )
+    project("fork", made["id"], "--branch", "side")
+    project.add("decision", "Use Postgres", "--key", "db", "--branch", "side")
+    return made
+
+
+def conflict(project):
+    project.add("decision", "Use MySQL", "--key", "db")
+    (found,) = project.json("merge", "side")["conflicts"]
+    return {record["text"]: record["id"] for record in found["records"]}
+
+
+def test_a_fork_sees_its_source_and_its_own_writes(project, forked):
+    project.add("fact", "Later on main")
+    assert project.texts("--branch", "side") == ["Log as text", "Use Postgres", "Write docs"]
+    assert project.texts() == ["Later on main", "Log as text", "Use SQLite", "Write docs"]
+
+
+def test_the_brief_says_where_a_branch_disagrees(project, forked):
+    assert '"Use Postgres", where main has "Use SQLite"' in project("state").out
+    assert "Postgres" not in project("state", "--main-only").out
+
+
+def test_restore_and_as_of_read_the_past_and_move_nothing(project, forked):
+    moment = project.add("fact", "First")["updated_at"]
+    head = project.checkpoint(decisions=[{"text": "Use MySQL", "key": "db"}])["id"]
+    assert "Use SQLite" in project("restore", forked["id"]).out
+    then = project("state", "--as-of", moment).out
+    assert ("First" in then, "SQLite" in then, "MySQL" in then) == (True, True, False)
+    assert project.json("state")["head"] == head
+
+
+def test_compare_shows_a_changed_key_and_a_task_status_from_the_ancestor(project, forked):
+    side = project.checkpoint("--branch", "side", done=["docs"], open_questions=["Кто платит?"])
+    diff = project.json("compare", forked["id"], side["id"])["diff"]
+    assert diff["common_ancestor_commit_id"] == forked["id"]
+    assert (diff["decisions_shared"], diff["open_questions_only_b"]) == (
+        ["Log as text"],
+        ["Кто платит?"],
+    )
+    changed = {
+        c["key"]: (c["a"]["text"], c["b"]["text"], c["b"]["status"]) for c in diff["changed"]
+    }
+    assert changed == {
+        "db": ("Use SQLite", "Use Postgres", "active"),
+        "docs": ("Write docs", "Write docs", "done"),
+    }
+
+
+def test_changes_that_do_not_clash_carry_over(project, forked):
+    project.add("decision", "Log as JSON", "--key", "logs")
+    assert project.json("merge", "side", "--dry-run")["changes"]
+    assert "Use SQLite" in project.texts()
+    assert project.json("merge", "side")["conflicts"] == []
+    assert project.texts() == ["Log as JSON", "Use Postgres", "Write docs"]
+    assert "already has everything" in project("merge", "side").out
+    assert project.json("branch", "list")["branches"][1]["disposition"] == "integrated"
+
+
+def test_deleting_a_merge_undoes_it(project, forked):
+    project("checkpoint", "delete", project.json("merge", "side")["id"], "-y")
+    assert "Use SQLite" in project.texts()
+
+
+def test_choosing_a_side_settles_a_conflict(project, forked):
+    sides = conflict(project)
+    project.add("decision", "Use MySQL", "--key", "db")
+    project("resolve", "db", code=2)
+    project("resolve", sides["Use Postgres"][:7])
+    assert project.texts("--kind", "decision") == ["Log as text", "Use Postgres"]
+    assert project.json("conflicts")["conflicts"] == []
+
+
+@pytest.mark.parametrize(
+    ("how", "left"),
+    [
+        (["--text", "Use either"], ["Use either"]),
+        (["--newer"], ["Use MySQL"]),
+        (["--both"], ["Use MySQL", "Use Postgres"]),
+    ],
+)
+def test_other_ways_settle_a_conflict(project, forked, how, left):
+    project("resolve", *conflict(project).values(), *how)
+    assert project.texts("--kind", "decision") == ["Log as text", *left]
+    assert project.json("conflicts")["conflicts"] == []
+
+
+def test_two_edits_of_one_record_conflict_and_either_can_win(project, forked):
+    project("record", "edit", "docs", "--priority", "90")
+    project("record", "done", "docs", "--branch", "side")
+    (found,) = project.json("merge", "side")["conflicts"]
+    assert "status done" in project("conflicts").out
+    project("resolve", found["ids"][0])
+    assert project.json("show", "docs")["priority"] == 90
+    assert project.json("conflicts")["conflicts"] == []
+
+
+def test_abandoning_a_branch_leaves_a_failure_on_main(project, forked):
+    project(
+        "branch", "close", "app", "side", "--disposition", "abandoned", "--why", "One more server"
+    )
+    (failure,) = project.json("record", "list", "--kind", "failure")["records"]
+    assert (failure["text"], failure["why"]) == ("Branch side: Use Postgres", "One more server")
+    assert "## Branches" not in project("state").out

@@ -1,0 +1,52 @@
+import contextlib
+import sqlite3
+
+import pytest
+
+
+@pytest.fixture
+def told(project):
+    project.add("decision", "Use SQLite", "--key", "db")
+    reader = project.as_("a", "s1")
+    reader("state")
+    return reader
+
+
+def corrections(project):
+    return [w for w in project.json("claim", "list")["warnings"] if w.startswith("Correction")]
+
+
+def test_exactly_the_sessions_that_were_shown_a_record_hear_once(project, told):
+    reverser = project.as_("b", "s2")
+    reverser("state")
+    assert reverser.add("decision", "Use Postgres", "--key", "db")["warnings"] == []
+    (line,) = corrections(told)
+    assert '"Use SQLite" was superseded by' in line
+    assert corrections(told) == corrections(reverser) == corrections(project.as_("a", "s3")) == []
+
+
+def test_a_correction_is_itself_corrected(project, told):
+    project.add("decision", "Use Postgres", "--key", "db")
+    corrections(told)
+    project("record", "retire", "db", "--rejected", "--why", "No server allowed")
+    assert "rejected by tester: No server allowed" in told("record", "list").err
+
+
+def test_what_the_budget_left_out_was_never_shown(project):
+    project.checkpoint(
+        decisions=[{"text": f"Decision number {n}", "key": f"k{n}"} for n in range(40)]
+    )
+    reader = project.as_("a", "s1")
+    assert "k0" not in {r["key"] for r in reader.json("state", "--tokens", "100")["records"]}
+    project.add("decision", "Something else", "--key", "k0")
+    assert corrections(reader) == []
+
+
+def test_a_read_during_someone_elses_write_is_remembered(project, home):
+    project.add("decision", "Use SQLite", "--key", "db")
+    reader = project.as_("a", "s1")
+    with contextlib.closing(sqlite3.connect(home / ".smriti" / "store.db")) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        reader("state")
+    project.add("decision", "Use Postgres", "--key", "db")
+    assert len(corrections(reader)) == 1

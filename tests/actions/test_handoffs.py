@@ -1,0 +1,62 @@
+from smriti.actions import handoffs
+from tests.fixtures.project import at
+
+
+def summaries(project):
+    return sorted(handoff["summary"] for handoff in project.json("state")["handoffs"])
+
+
+def test_a_handoff_leads_the_next_brief_with_its_next_steps(project):
+    project.checkpoint(objective="Ship", decisions=["Use SQLite"])
+    project("handoff", "Half way", "--next", "Test a restart")
+    lines = project.as_("b")("state").out.splitlines()
+    assert (lines[2], lines[4]) == ("## Handoff", "  Next: Test a restart")
+
+
+def test_completing_other_work_retires_nobody_elses_handoff(project):
+    project.as_("a")("handoff", "A is half way")
+    project.as_("b")("handoff", "B is half way")
+    project.as_("b")("handoff", "B is finished", "--outcome", "completed")
+    assert summaries(project) == ["A is half way"]
+
+
+def test_a_handoff_on_a_task_retires_when_anyone_finishes_the_task(project):
+    project.add("task", "Build", "--key", "build")
+    project.as_("a")("claim", "next")
+    project.as_("a")("handoff", "Stuck", "--outcome", "blocked")
+    assert summaries(project) == ["Stuck"]
+    project.as_("b")("record", "done", "build")
+    assert summaries(project) == []
+
+
+def test_one_agent_keeps_a_handoff_for_each_git_branch(project):
+    project("handoff", "On main")
+    project.worktree("feature")("handoff", "On the feature")
+    project("handoff", "On main, later")
+    assert summaries(project) == ["On main, later", "On the feature"]
+
+
+def test_another_agent_can_close_a_handoff_on_purpose(project):
+    left = project.as_("a").json("handoff", "Half way")
+    project.as_("b")("handoff", "Finished it", "--outcome", "completed", "--closes", left["id"])
+    assert summaries(project) == []
+
+
+def test_an_automatic_handoff_replaces_no_written_one_and_fades(project):
+    project.as_("a")("handoff", "Written")
+    for agent, days in (("a", 0), ("b", -4)):
+        with project.open(agent, clock=at(days=days)) as space:
+            handoffs.leave(space, handoffs.Word(f"Automatic {agent}", automatic=True))
+    assert summaries(project) == ["Automatic a", "Written"]
+
+
+def test_sessions_and_agents_are_listed_with_their_work(project):
+    project.as_("a", "run-1234").add("task", "Build", "--key", "build")
+    project.as_("a", "run-1234")("claim", "next")
+    project.as_("b", "reader")("state")
+    assert [s["id"] for s in project.json("session", "list")["sessions"]][:2] == [
+        "reader",
+        "run-1234",
+    ]
+    assert project.json("session", "show", "run-1")["claims"][0]["task_id"] == "build"
+    assert "on build" in project("agent", "list").out
