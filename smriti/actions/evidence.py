@@ -6,7 +6,7 @@ from typing import NamedTuple
 from smriti.actions import checkouts, citing
 from smriti.actions.space import Space
 from smriti.actions.writer import Writer, revising
-from smriti.git.run import PATIENT
+from smriti.git.run import PATIENT, QUICK
 from smriti.git.staleness import Checker
 from smriti.model import drafts
 from smriti.model.errors import Misuse, NotFound, ReadOnly
@@ -111,14 +111,17 @@ def checks(space: Space, record: Record) -> tuple[Check, ...]:
     return check_all(space, pieces)
 
 
-def check_all(space: Space, pieces: Iterable[Evidence]) -> tuple[Check, ...]:
+def check_all(
+    space: Space, pieces: Iterable[Evidence], *, quickly: bool = False
+) -> tuple[Check, ...]:
+    """`quickly` asks no tracker, and gives git as little time as a brief does."""
     top, pieces = checkouts.project_top(space), list(pieces)
     runs = {}
-    if tracked := [piece for piece in pieces if piece.kind == "tracker"]:
+    if not quickly and (tracked := [piece for piece in pieces if piece.kind == "tracker"]):
         from smriti.trackers.recheck import recheck
 
         runs = {found.evidence.id: found for found in recheck(tracked)}
-    with checkouts.inquiring(space, PATIENT) as inquiry:
+    with checkouts.inquiring(space, QUICK if quickly else PATIENT) as inquiry:
         here = Checker(top, inquiry).check if top else _without_folder
         return tuple(runs.get(piece.id) or here(piece) for piece in pieces)
 

@@ -1,14 +1,15 @@
 """Anything, by its id, whole."""
 
+import contextlib
 from typing import NamedTuple
 
-from smriti.actions import checkpoints, sessions
+from smriti.actions import checkouts, checkpoints, sessions
 from smriti.actions.space import Space
 from smriti.model.claims import Claim
 from smriti.model.errors import NotFound
 from smriti.model.events import TYPES, Event, Value, understood, value_of
 from smriti.model.ids import GLOBAL, as_prefix
-from smriti.model.links import Evidence, Link
+from smriti.model.links import Check, Link
 from smriti.model.records import Feedback, Record
 from smriti.model.sessions import Turn
 from smriti.store.ledger import Ledger
@@ -30,12 +31,12 @@ class Dossier(NamedTuple):
     """What it superseded, and what those did, newest first."""
     successor: Record | None
     links: tuple[Neighbour, ...]
-    evidence: tuple[Evidence, ...]
+    evidence: tuple[Check, ...]
     feedback: tuple[Feedback, ...]
     claims: tuple[Claim, ...]
 
 
-Found = Dossier | checkpoints.Shown | sessions.Detail | Turn | Value
+Found = Dossier | checkpoints.Shown | sessions.Detail | checkouts.Worktree | Turn | Value
 
 
 def find(space: Space, reference: str) -> Found:
@@ -49,7 +50,9 @@ def find(space: Space, reference: str) -> Found:
         if space.info.id != GLOBAL and (everywhere := space.global_space()):
             with everywhere.reading() as other:
                 if record := other.records.lookup(reference):
-                    return _dossier(other, record)
+                    return _dossier(everywhere, other, record)
+        with contextlib.suppress(NotFound):
+            return checkouts.find(space, reference)
         try:
             return ledger.records.find(reference)
         except NotFound as error:
@@ -65,7 +68,7 @@ def _in_ledger(space: Space, ledger: Ledger, reference: str) -> Found | None:
         record = ledger.records.get(event.subject) or _elsewhere(ledger, event)
     if record:
         space.show([record] if record.branch_id in (ledger.branch_id, "main") else [])
-        return _dossier(ledger, record)
+        return _dossier(space, ledger, record)
     if event and event.kind == "checkpoint":
         return checkpoints.show(space, event.id, None)
     if event and event.kind == "claim":
@@ -82,7 +85,15 @@ def _elsewhere(ledger: Ledger, event: Event) -> Record:
     return ledger.records_on(written.branch_id).get(written.id) or withdrawn
 
 
-def _dossier(ledger: Ledger, record: Record) -> Dossier:
+def _checked(space: Space, ledger: Ledger, record: Record) -> tuple[Check, ...]:
+    if not (pieces := ledger.links.evidence(record.id)):
+        return ()
+    from smriti.actions import evidence
+
+    return evidence.check_all(space, pieces, quickly=True)
+
+
+def _dossier(space: Space, ledger: Ledger, record: Record) -> Dossier:
     records = (
         ledger.records if ledger.records.get(record.id) else ledger.records_on(record.branch_id)
     )
@@ -104,7 +115,7 @@ def _dossier(ledger: Ledger, record: Record) -> Dossier:
         tuple(predecessors.values()),
         records.current(record) if record.superseded_by else None,
         tuple(Neighbour(link, other) for link, end in ends if (other := records.get(end))),
-        tuple(ledger.links.evidence(record.id)),
+        _checked(space, ledger, record),
         tuple(ledger.about(record.id, Feedback)),
         tuple(ledger.claims.on_task(record.id)),
     )

@@ -54,7 +54,7 @@ class Checker:
     def check(self, evidence: Evidence) -> Check:
         checks = {"file": self._file, "commit": self._commit, "test": self._test}
         if evidence.kind not in checks:
-            return Check(evidence, "unchecked", "never fetched")
+            return Check(evidence, "unchecked", "not fetched")
         try:
             return checks[evidence.kind](evidence)
         except Unreachable as error:

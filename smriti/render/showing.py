@@ -3,18 +3,19 @@
 from collections import Counter
 
 from smriti.actions import sessions as session_actions
+from smriti.actions.checkouts import Worktree
 from smriti.actions.checkpoints import Shown
 from smriti.actions.showing import Dossier, Found, Neighbour
 from smriti.actions.space import Space
 from smriti.model.claims import Claim
 from smriti.model.codec import Json, encode
 from smriti.model.events import SHAPES
-from smriti.model.links import Evidence
+from smriti.model.links import Check
 from smriti.model.records import Record
 from smriti.model.sessions import Turn
 from smriti.model.text import one_line, quoted
 from smriti.model.times import ago
-from smriti.render import checkpoints, claims, records, sessions
+from smriti.render import checkpoints, claims, evidence, records, sessions
 from smriti.render.reply import Reply, joined, section
 
 _FACTS = (
@@ -41,6 +42,11 @@ def anything(space: Space, found: Found) -> Reply:
         kind, reply = "checkpoint", checkpoints.shown(space, found, whole=True)
     elif isinstance(found, session_actions.Detail):
         kind, reply = "session", sessions.detail(space, found)
+    elif isinstance(found, Worktree):
+        from smriti.actions.worktrees import show
+        from smriti.render.worktrees import shown
+
+        kind, reply = "worktree", shown(space, show(space, found.id))
     else:
         kind = "turn" if isinstance(found, Turn) else SHAPES[type(found)].kind
         data = claims.claim_json(space, found) if isinstance(found, Claim) else encode(found)
@@ -77,7 +83,7 @@ def _dossier(space: Space, found: Dossier) -> Reply:
         section("Superseded by", records.bullets(space, filter(None, [found.successor]))),
         section("Supersedes", records.bullets(space, found.predecessors)),
         section("Links", [_link_line(space, record, one) for one in found.links]),
-        section("Evidence", [_evidence_line(space, one) for one in found.evidence]),
+        section("Evidence", [_evidence_lines(space, one) for one in found.evidence]),
         section("Claims", [f"- {claims.claim_line(space, claim)}" for claim in found.claims]),
         section(
             "Feedback",
@@ -97,7 +103,7 @@ def _dossier(space: Space, found: Dossier) -> Reply:
         "supersedes": records.records_json(found.predecessors),
         "current": found.successor and records.record_json(found.successor),
         "links": [encode(one.link) | {"text": one.record.text} for one in found.links],
-        "evidence": encode(found.evidence),
+        "evidence": [evidence.check_json(check) for check in found.evidence],
         "feedback": encode(found.feedback),
         "claims": [claims.claim_json(space, claim) for claim in found.claims],
     }
@@ -116,8 +122,9 @@ def _link_line(space: Space, record: Record, neighbour: Neighbour) -> str:
     )
 
 
-def _evidence_line(space: Space, evidence: Evidence) -> str:
-    return one_line(f"- {evidence.kind} {evidence.ref} [{space.short(evidence.id)}]")
+def _evidence_lines(space: Space, check: Check) -> str:
+    output = check.evidence.summary if check.evidence.kind == "test" else ""
+    return joined(f"- {evidence.check_line(space, check)}", output and quoted(output))
 
 
 def _revision_line(space: Space, record: Record, past: Record) -> str:

@@ -92,6 +92,11 @@ def test_changed_lines_are_marked_at_once_and_recorded_by_a_check(cited):
     assert (states(cited), trust(cited), marked(cited)) == (["intact"], "provisional", False)
 
 
+def test_show_gives_each_piece_with_its_state(cited):
+    cited.write("api.py", "\n" + edited())
+    assert "- file api.py:10-12 (moved: now at api.py:11-13)" in cited("show", "slow").out
+
+
 def test_a_mark_goes_when_the_edit_is_undone(cited):
     (cited.path / "api.py").unlink()
     assert "api.py:10-12 is gone" in cited("state").out

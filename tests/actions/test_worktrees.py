@@ -61,6 +61,7 @@ def test_a_worktree_made_by_hand_is_listed_shown_and_closed(coded):
     assert (listed["branch"], listed["drift"]["dirty_paths"]) == ("theirs", ["new.py"])
     for name in (listed["id"][:7], "theirs", theirs.path):
         assert coded.json("worktree", "show", name)["id"] == listed["id"]
+    assert coded.json("show", listed["id"][:7])["type"] == "worktree"
     assert "lose 1 uncommitted file (new.py)" in coded("worktree", "close", "theirs", code=1).err
     coded("worktree", "close", "theirs", "--force")
     assert not theirs.path.exists()
