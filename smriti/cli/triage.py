@@ -42,17 +42,15 @@ def triage(
     found = actions.candidates(space, kind, path)
     if keep or drop:
         result = actions.decide(space, keep, drop, found)
-    elif (
-        found
-        and sys.stdin
-        and sys.stdin.isatty()
-        and sys.stdout.isatty()
-        and not frame.wants_json()
-    ):
+    elif found and _at_terminal() and not frame.wants_json():
         result = _one_by_one(space, found)
     else:
         return render.candidates(space, found, limit)
     return render.triaged(result, len(actions.candidates(space)))
+
+
+def _at_terminal() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _one_by_one(space: Space, found: list["Candidate"]) -> "Triaged":

@@ -113,7 +113,7 @@ def _date(text: str) -> datetime:
 
 
 def _section(text: str, names: str) -> str:
-    heading = rf"(?:#+ *(?:{names}):? *|(?:{names})\n[-=]+)\r?\n"
+    heading = rf"(?:#+ *(?:{names}):? *|(?:{names})\n[-=]+)\n"
     found = re.search(rf"(?im)^{heading}((?s:.*?))(?=^#{{1,2}} |^.+\n[-=]{{3,}}$|\Z)", text)
     return found[1].strip() if found else ""
 
@@ -121,7 +121,7 @@ def _section(text: str, names: str) -> str:
 def _field(text: str, names: str) -> str:
     """A value in front matter, in a `Name: value` line or a table, or under its own heading."""
     line = re.search(rf"(?im)^[-*|# ]*(?:{names})\** *[:|][* ]*(\S.*)", text)
-    return line[1].strip("\"'|* \r") if line else _section(text, names)
+    return line[1].strip("\"'|* ") if line else _section(text, names)
 
 
 FORMAT = Format("adr", "Decision records", recognises, read, locate=documents.locate, travels=True)

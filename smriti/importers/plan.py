@@ -183,7 +183,9 @@ def _refuse_another(source: Source, format: Format) -> None:
 def _why_unknown(source: Source) -> str:
     if not source.header.strip():
         return "is empty"
-    if source.opening.startswith("{") and not source.head:
+    if not source.opening:
+        return "is binary, and not a known database"
+    if not source.head and (source.opening.startswith("{") or ".json" in source.name.lower()):
         next(source.objects(), None)
         for problem in source.problems[:1]:
             return f"cannot be read at line {problem.line}: {problem.message.removesuffix('.')}"

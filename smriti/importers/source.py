@@ -88,7 +88,8 @@ class Source:
     def opening(self) -> str:
         """The first words of a text file; nothing for any other."""
         text = self.header.decode(files.encoding_of(self.header), errors="replace")
-        return "" if "\0" in text else text.lstrip("\ufeff \t\r\n")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return "" if "\0" in text else text.lstrip("\ufeff \t\n")
 
     @cached_property
     def database(self) -> Database:
@@ -143,7 +144,7 @@ class Source:
     @cached_property
     def is_document(self) -> bool:
         """Whether it is one JSON value laid out over many lines, or one list."""
-        first, _, rest = self.opening.replace("\r", "\n").partition("\n")
+        first, _, rest = self.opening.partition("\n")
         if first.startswith("["):
             return self.opening[1:].lstrip()[:1] in ("{", "]")
         unclosed = first.startswith("{") and not first.rstrip().endswith("}")

@@ -43,6 +43,23 @@ def test_a_note_from_windows_gives_the_same(project, encoding):
     assert candidates(project)[1] == ("Retry three times", "handoff.MD:5")
 
 
+def test_a_document_that_quotes_json_is_still_a_document(project):
+    project.write("NOTES.md", '```json\n{"role": "user", "text": "Hi"}\n```\n' + NOTES)
+    assert [source["format"] for source in project.json("import", "NOTES.md")["sources"]] == [
+        "notes"
+    ]
+
+
+def test_triage_on_a_terminal_takes_one_key_for_each(project, monkeypatch):
+    project.write("NOTES.md", NOTES + "- Log each firing\n- Use UTC\n- Use grams\n")
+    project("import")
+    keys = iter("n?Ysa")
+    monkeypatch.setattr("smriti.cli.triage._at_terminal", lambda: True)
+    monkeypatch.setattr("click.getchar", lambda: next(keys))
+    assert "Kept 3 and dropped 1; 1 left." in project("record", "triage").out
+    assert project.texts("--trust", "provisional") == ["Retry three times", "Use UTC", "Use grams"]
+
+
 def test_the_past_does_not_come_back_from_a_document(project):
     old = project.add("decision", "Retry three times")
     project.add("decision", "Back off", "--supersedes", old["id"])

@@ -23,6 +23,11 @@ _LABEL = (
 )
 
 
+def _lines(text: str) -> list[str]:
+    """A transcript that was captured from a terminal has colour codes around its labels."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", text).split("\n")
+
+
 def _labels(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
     """The lines that start with a name and a colon, outside fenced code."""
     fenced = False
@@ -34,7 +39,7 @@ def _labels(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
 
 
 def recognises(source: Source) -> bool:
-    lines = source.opening.splitlines()
+    lines = _lines(source.opening)
     found = [(i, name) for i, m in _labels(lines) if (name := m["name"].lower()) in _ROLES]
     names = {name for _, name in found}
     if not found or sum(bool(line.strip()) for line in lines[: found[0][0]]) > 4:
@@ -47,7 +52,7 @@ def read(source: Source, wanted: Wanted) -> Iterator[Turn]:
 
 
 def _turns(source: Source) -> Iterator[Turn]:
-    lines = source.text.split("\n")
+    lines = _lines(source.text)
     starts = _starts(list(_labels(lines)))
     if not starts:
         raise BadInput(f"No line of `{source.name}` starts like `User: text`.", "Check the format.")

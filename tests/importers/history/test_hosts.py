@@ -36,6 +36,10 @@ def codex(kind, **payload):
         ("<system-reminder>Be brief.</system-reminder>\nWhy?", "Why?"),
         ("Why?\n<system-reminder>a</system-reminder><ide_selection>b</ide_selection>", "Why?"),
         ("<local-command-stdout>ok</local-command-stdout>", ""),
+        (
+            "# kiln\n## Decisions\n- A [4f2a91c]\nThis brief is from Smriti. Write back.\nWhy?",
+            "Why?",
+        ),
         ("[Request interrupted by user]", ""),
         ("  Why is <system-reminder> in my log?\n", "  Why is <system-reminder> in my log?\n"),
         ("<div>Centre this</div>", "<div>Centre this</div>"),

@@ -77,6 +77,11 @@ def test_labels_inside_a_turn_do_not_start_another(read, jsonl):
     assert reading.items[1].at.isoformat() == "2026-03-14T09:00:00+00:00"
 
 
+def test_colours_from_a_terminal_hide_no_label(read, jsonl):
+    reading = read(jsonl("\x1b[32mUser:\x1b[0m Why?", "\x1b[1mAI\x1b[0m: It polls."))
+    assert reading.said == [("user", "Why?"), ("assistant", "It polls.")]
+
+
 def test_people_speak_under_their_own_names(read, jsonl):
     path = jsonl("Potter: Hot?", "Glazer: Yes.", "Note: cone 6", "Potter: Good.", "Glazer: Bye.")
     said = read(path, format="dialogue").said
