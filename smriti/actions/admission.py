@@ -60,6 +60,10 @@ class Admission:
             for _, run in groupby(batch, type):
                 self._admit(ledger, list(run))
             yield ledger
+        if self._previewed is not None:
+            stated = (item.record if isinstance(item, Latest) else item for item in batch)
+            records = (record for record in stated if isinstance(record, Record))
+            self._previewed.update(_statement_id(record.kind, record.text) for record in records)
 
     def _admit(self, ledger: Ledger, run: list[Item]) -> None:
         first = run[0]
@@ -168,7 +172,7 @@ class Admission:
 
     def _mined(self, ledger: Ledger, mined: Mined) -> bool:
         draft = mined.draft._replace(trust="candidate", supersedes=())
-        record_id = derived_id("mined", draft.kind, folded(draft.text or ""))
+        record_id = _statement_id(draft.kind, draft.text or "")
         if ledger.event(record_id) or self._is_repeat(record_id):
             return False
         stamped = copy.copy(ledger)
@@ -193,6 +197,11 @@ class Admission:
             if old.ref == evidence.ref and old.id != evidence_id:
                 ledger.append(Unlink(derived_id(old.id, evidence_id), old.id))
         ledger.append(evidence._replace(id=evidence_id, record=record_id))
+
+
+def _statement_id(kind: str, text: str) -> str:
+    """The id of the candidate that says this, wherever it is mined."""
+    return derived_id("mined", kind, folded(text))
 
 
 def _said(record: Record) -> Json:

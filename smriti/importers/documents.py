@@ -66,9 +66,10 @@ def locate(project: Project) -> list[str]:
         found += [p for p in files_in(root, "*", ".claude/*") if _stem(p) in _NOTES]
         found += files_in(root, *(f"{name}/**/*.*" for name in _FOLDERS))
     vendored = f"{os.sep}node_modules{os.sep}"
-    # CLAUDE.md is often a link to AGENTS.md.
+    # CLAUDE.md is often a link to AGENTS.md. A link that leaves the checkout is not followed.
     unique = {os.path.realpath(path): path for path in found if vendored not in path}
-    return [path for path in unique.values() if path.lower().endswith(SUFFIXES)]
+    inside = (path for real, path in unique.items() if project.relative(real) != real)
+    return [path for path in inside if path.lower().endswith(SUFFIXES)]
 
 
 def _stem(path: str) -> str:

@@ -160,9 +160,11 @@ def test_an_interrupted_run_resumes_and_others_write_meanwhile(
 def test_a_dry_run_counts_what_the_real_run_imports(project, jsonl):
     project.write("NOTES.md", "Decision: keep it in SQLite\n")
     project.write("TODO.md", "Decision: keep it in SQLite\n")
-    paths = jsonl(*rows("one", "two")), "NOTES.md", "TODO.md"
+    project.write("more.md", "Finding: it polls\n")
+    finding = jsonl({"kind": "F", "title": "It polls"}, name="hef.jsonl")
+    paths = jsonl(*rows("one", "two")), "NOTES.md", "TODO.md", finding, "more.md"
     preview = project.json("import", *paths, "--dry-run")
-    assert (said(project), project.texts(), preview["imported"]) == ([], [], 3)
+    assert (said(project), project.texts(), preview["imported"]) == ([], [], 4)
     assert project.json("import", *paths)["sources"] == preview["sources"]
 
 
