@@ -18,6 +18,8 @@ TURN = 0.6
 TAIL = 0.2
 """A record that scores less than this share of the best is noise."""
 
+_BY_CHANCE = 0.35
+
 
 class Alike(NamedTuple):
     """Scores from elsewhere to blend in, by `events.seq` and by `turns.seq`."""
@@ -50,7 +52,7 @@ def search(
         parts.append(_in_turns(said, query, most, like.turns))
     unknown = tuple(w for w in query.essential if all(w in part.unknown for part in parts))
     hits = [hit for part in parts for hit in part.hits]
-    if like == _NOTHING_ALIKE and _is_foreign(query, unknown):
+    if like == _NOTHING_ALIKE and _is_foreign(query, unknown, hits):
         hits = []
     hits = sorted(hits, key=lambda hit: -hit.score)[:most]
     hits.sort(key=lambda hit: bool(hit.record and hit.record.status not in ("active", "done")))
@@ -63,9 +65,10 @@ def search(
     return Found(hits, unknown, corrections)
 
 
-def _is_foreign(query: Query, unknown: tuple[str, ...]) -> bool:
-    """Most of its words occur nowhere, so the one that does matches by chance."""
-    return len(query.essential) - len(unknown) <= 1 < len(unknown)
+def _is_foreign(query: Query, unknown: tuple[str, ...], hits: list[Hit]) -> bool:
+    """Half of its words occur nowhere and no hit holds much of it, so they match by chance."""
+    strange = len(unknown) >= max(2, len(query.essential) / 2)
+    return strange and all(hit.coverage < _BY_CHANCE for hit in hits)
 
 
 def _in_ledgers(

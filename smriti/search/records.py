@@ -18,6 +18,9 @@ HISTORY = 0.5
 REPLACEMENT = 0.9
 """What a record gets of the score of one that it replaced."""
 DATE = 0.5
+ECHO = 0.7
+"""What is left of a score for each better hit that has most of the same words."""
+LEAST_ECHO = 0.5
 
 SORTS = {
     **dict.fromkeys(("decision", "failure", "finding", "fact", "procedure", "preference"), 1.0),
@@ -48,7 +51,7 @@ class Scored(NamedTuple):
 
 
 def rank(written: Written, query: Query, matching: Matching, most: int) -> list[Scored]:
-    """Best first, and with history, everything that stands before anything that does not."""
+    """Best first. History has a pool of its own, so that it cannot crowd out what stands."""
     standing = matching.best(written._replace(history=False).admit, max(_POOL, most * 2))
     past = matching.best(written.admit, max(_POOL, most * 2)) if written.history else {}
     scored = [
@@ -61,7 +64,23 @@ def rank(written: Written, query: Query, matching: Matching, most: int) -> list[
     for one in scored:
         entry = one.entry
         best.setdefault((entry.home, entry.seq if entry.type == "record" else entry.id), one)
-    return list(best.values())
+    return _varied(list(best.values()), written)
+
+
+def _varied(scored: list[Scored], written: Written) -> list[Scored]:
+    """A run of records that say nearly the same thing must not fill the list."""
+    titles = written.titles([one.entry.seq for one in scored[:_POOL]])
+    seen: list[set[str]] = []
+    varied = []
+    for one in scored:
+        factor = LEAST_ECHO
+        if title := set(titles.get(one.entry.seq, "").lower().split()):
+            echoes = sum(2 * len(title & other) > len(title | other) for other in seen)
+            factor = max(LEAST_ECHO, ECHO**echoes)
+            seen.append(title)
+        factors = one.factors | ({"echo": factor} if factor < 1 else {})
+        varied.append(one._replace(score=one.score * factor, factors=factors))
+    return sorted(varied, key=lambda one: -one.score)
 
 
 def weights(entry: Entry) -> dict[str, float]:

@@ -11,7 +11,7 @@ from smriti.store.fulltext import FullText
 _COUNTED = 4_000
 """Rows are counted up to here, and beyond it estimated from how densely they lie."""
 
-_COLUMN_WEIGHTS = (2.0, 1.0, 0.5)
+_COLUMN_WEIGHTS = (3.0, 2.0, 0.7)
 _SATURATION = 2.2
 """What BM25 gives for endless repeats of a term, where one use in an average row gives 1."""
 

@@ -131,6 +131,9 @@ class Written(NamedTuple):
         """The title, the detail and the body of an indexed event."""
         return next((texts for _, texts in index.WORDS.source(self.conn, [seq])), ("", "", ""))
 
+    def titles(self, seqs: list[int]) -> dict[int, str]:
+        return {seq: texts[0] for seq, texts in index.WORDS.source(self.conn, seqs)}
+
     def session(self, seq: int) -> str:
         return str(
             self.conn.execute("SELECT session FROM events WHERE seq = ?", [seq]).fetchone()[0]

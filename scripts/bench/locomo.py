@@ -1,0 +1,72 @@
+"""How often `recall` finds the turns that answer LoCoMo's questions.
+
+LoCoMo is by Maharana et al., 2024 (snap-research/locomo, CC BY-NC 4.0). Pass its JSON file.
+Each conversation gets a store of its own, with only the text, speaker and date of each turn.
+R@k is the mean share of a question's evidence among the first k turns. S@5 is the share of
+questions with an evidence session among the first five sessions.
+"""
+
+import argparse
+import json
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from scratch_space import scratch_space
+
+from smriti.actions.recall import Request, recall
+from smriti.model.ids import derived_id
+from smriti.model.sessions import Turn
+
+CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
+DEPTH = 50
+
+
+def turns_of(conversation: dict[str, Any]) -> Iterator[Turn]:
+    for name, messages in conversation.items():
+        if re.fullmatch(r"session_\d+", name):
+            date = datetime.strptime(conversation[f"{name}_date_time"], "%I:%M %p on %d %B, %Y")
+            for message in messages:
+                label, at = message["dia_id"], date.replace(tzinfo=UTC)
+                yield Turn(derived_id(label), name, message["speaker"], message["text"], at, label)
+
+
+def evidence_of(question: dict[str, Any], turns: dict[str, Turn]) -> set[Turn]:
+    """Some ids are malformed, and some name no turn."""
+    pairs = re.findall(r"D:?(\d+):(\d+)", " ".join(question["evidence"]))
+    return {turns[label] for a, b in pairs if (label := f"D{int(a)}:{int(b)}") in turns}
+
+
+def scores(sample: dict[str, Any], request: Request) -> Iterator[tuple[int, float, float, float]]:
+    turns = {turn.source_id: turn for turn in turns_of(sample["conversation"])}
+    with scratch_space() as space:
+        with space.writing() as ledger:
+            ledger.turns.add(turns.values())
+        for question in sample["qa"]:
+            if question["category"] in CATEGORIES and (wanted := evidence_of(question, turns)):
+                hits = recall(space, request._replace(query=question["question"])).found.hits
+                ids = {turn.id for turn in wanted}
+                r5, r10 = (len(ids & {hit.id for hit in hits[:k]}) / len(ids) for k in (5, 10))
+                sessions = list(dict.fromkeys(hit.session for hit in hits))[:5]
+                yield question["category"], r5, r10, any(t.session in sessions for t in wanted)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    arguments = parser.parse_args()
+    request = Request("", limit=DEPTH)
+    samples = json.loads(arguments.data.read_text(encoding="utf-8"))
+    rows = [row for sample in samples for row in scores(sample, request)]
+    groups = {name: [r for r in rows if r[0] == number] for number, name in CATEGORIES.items()}
+    print(f"{'':12} questions    R@5   R@10    S@5")
+    for name, group in (groups | {"all": rows}).items():
+        means = [fmean(column) * 100 for column in zip(*group, strict=True)][1:]
+        print(f"{name:12} {len(group):9}", *(f"{mean:6.1f}" for mean in means))
+
+
+if __name__ == "__main__":
+    main()
