@@ -16,36 +16,41 @@ _WORTH_SAYING = (
 _PROMPT_CHARS = 1_500
 
 
-def before_edit(space: Space, path: str) -> str:
-    """The best few records about a file, once for each file in a session."""
+def before_edit(space: Space, path: str, listener: str = "") -> str:
+    """The best few records about a file, once for each file and listener."""
     from smriti.search.places import bearing_on
 
     path = space.relative(path)
-    if space.traces.memo("hinted", _mark(space, path), bool):
+    if space.traces.memo("hinted", _mark(space, listener, path), bool):
         return ""
     with space.reading() as ledger:
         found = bearing_on(Written.of([ledger])._replace(kinds=_WORTH_SAYING), path)
         best = [one.seq for one in found if one.standing == "active"][:_MOST]
-        if not best or not space.traces.first_time("hinted", _mark(space, path), ledger.now):
+        if not best or not space.traces.first_time(
+            "hinted", _mark(space, listener, path), ledger.now
+        ):
             return ""
         records = [record_at(ledger, seq) for seq in best]
         return _said(space, ledger, "pre-edit", f"Smriti on {path}", records)
 
 
-def for_prompt(space: Space, prompt: str) -> str:
-    """The records that a prompt matches strongly, each once in a session."""
+def for_prompt(space: Space, prompt: str, listener: str = "") -> str:
+    """The records that a prompt matches strongly, each once for a listener."""
     from smriti.search.strong import strong_matches
 
     with space.reading() as ledger:
         found = strong_matches(ledger, prompt[:_PROMPT_CHARS], _WORTH_SAYING)[:_MOST]
         new = [
-            r for r in found if space.traces.first_time("hinted", _mark(space, r.id), ledger.now)
+            r
+            for r in found
+            if space.traces.first_time("hinted", _mark(space, listener, r.id), ledger.now)
         ]
         return _said(space, ledger, "prompt", "Smriti on this request", new) if new else ""
 
 
-def _mark(space: Space, subject: str) -> str:
-    return derived_id(space.actor.session, subject)
+def _mark(space: Space, listener: str, subject: str) -> str:
+    """A listener is one conversation, which is the session unless the host tells them apart."""
+    return derived_id(listener or space.actor.session, subject)
 
 
 def _said(space: Space, ledger: Ledger, command: str, title: str, records: list[Record]) -> str:

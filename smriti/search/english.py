@@ -20,12 +20,6 @@ FRAME_WORDS = frozenset(
 )
 """Words that shape a question more often than they say what it is about."""
 
-DOING_WORDS = frozenset(
-    """add adding build enable implement introduce lets migrate moving new put run running set start
-    switching trying""".split()  # noqa: SIM905
-)
-"""Words that any proposal may begin with."""
-
 TIME_WORDS = frozenset(
     """yesterday today tonight tomorrow ago last next recently week weeks weekend month months year
     years monday tuesday wednesday thursday friday saturday sunday since""".split()  # noqa: SIM905
@@ -33,18 +27,6 @@ TIME_WORDS = frozenset(
 
 ROLES = frozenset(["user", "assistant", "system", "tool", "human", "model", "agent", "developer"])
 """Speakers whose names are everyday words of code work, and so never taken for names."""
-
-_SHORTENED = {
-    "auth": "authentication",
-    "config": "configuration",
-    "db": "database",
-    "js": "javascript",
-    "k8s": "kubernetes",
-    "postgres": "postgresql",
-    "prod": "production",
-    "repo": "repository",
-    "ts": "typescript",
-}
 
 _ALIKE = """
     2fa mfa twofactor, a11y accessibility, admin administrator, app application, arg argument,
@@ -73,11 +55,6 @@ def alike(term: str) -> tuple[str, ...]:
         if form in groups and term[len(form) :] in ("", "s", "d", "ed", "ly", "ing", "es"):
             return tuple(word for word in groups[form] if word != form)
     return ()
-
-
-def usual(term: str) -> str:
-    """One spelling for the names that programmers shorten."""
-    return _SHORTENED.get(term, term)
 
 
 def root(term: str) -> str:

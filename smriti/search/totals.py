@@ -20,6 +20,11 @@ _UNITS = (
     "hours h hr hrs hour"
 )
 _UNIT_NAMED = {name: row[0] for row in map(str.split, _UNITS.split(",")) for name in row}
+_LABELS = frozenset(
+    """run step phase sprint issue pr ticket version port experiment st nd rd th january february
+    march april may june july august september october november december""".split()  # noqa: SIM905
+)
+"""Beside one of these a number names something, and measures nothing."""
 _SCALES = {"k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _NUMBER = re.compile(
     r"(?<![\w.,:/#-])(?P<minus>-)?(?P<sign>[$€£¥₹] ?)?"
@@ -70,14 +75,16 @@ def relevant(hits: list[Hit]) -> list[Hit]:
 def quantities(text: str) -> list[Quantity]:
     """Dates, times, versions and ids are not quantities."""
     found = []
-    for match in _NUMBER.finditer(text.lower()):
+    for match in _NUMBER.finditer(text := text.lower()):
         number, unit = match["number"], (match["sign"] or match["unit"] or "").strip()
         value = Decimal(
             _SPELLED.split().index(number) if number.isalpha() else number.replace(",", "")
         )
         value *= _SCALES.get(match["scale"], 1) * (-1 if match["minus"] else 1)
         unit = "" if unit in STOP_WORDS else _UNIT_NAMED.get(unit, unit)
-        if unit not in ("st", "nd", "rd", "th") and (unit or not number.isalpha()):
+        before = text[max(0, match.start() - 12) : match.start()].split()[-1:]
+        names = unit not in _UNIT_NAMED and not _LABELS.isdisjoint([*before, unit])
+        if not names and (unit or not number.isalpha()):
             found.append(Quantity(value, unit, match["noun"] or ""))
     return found
 

@@ -1,0 +1,62 @@
+import pytest
+
+from smriti.actions import precedents
+from smriti.actions.records import add, retire
+from smriti.model.records import Draft
+
+IDEAS = {
+    "Put PgBouncer in transaction mode in front of the database": "tried",
+    "let's add pgbouncer": "tried",
+    "Cache sessions in Redis": "tried",
+    "Add a GraphQL gateway": "rejected",
+    "Use Celery for background jobs": "replaced",
+    "switch to mysql": "decided",
+    "use mongodb for the database": "decided",
+    "The API listens on port 9000": "decided",
+    "Log the recipient's phone number": "decided",
+    "Use Memcached for caching sessions": None,
+    "Add metrics to session caching": None,
+    "Do not use PgBouncer": None,
+    "Use Dramatiq for background jobs": None,
+    "The API listens on port 8080": None,
+    "Add a dark mode": None,
+    "Add tests": None,
+}
+
+
+@pytest.fixture
+def past(space):
+    for draft in (
+        Draft("failure", "Running PgBouncer in transaction mode broke the tests"),
+        Draft("failure", "Tried Redis for caching sessions", why="It lost them on restart"),
+        Draft("decision", "A GraphQL gateway", key="gateway"),
+        Draft("decision", "Background jobs run on Celery", key="jobs"),
+        Draft("decision", "Background jobs run on Dramatiq", key="jobs"),
+        Draft("decision", "Use Postgres over MySQL for the database"),
+        Draft("decision", "The API listens on port 8080"),
+        Draft("preference", "Never log recipient phone numbers"),
+    ):
+        add(space, draft)
+    retire(space, "gateway", rejected=True, why="Nobody asked for it")
+    space.warnings.clear()
+    return space
+
+
+def test_an_idea_gets_the_verdict_that_the_past_gives_it(project, past):
+    def verdict(idea):
+        return next((r["verdict"] for r in project.json("check", idea)["records"]), None)
+
+    assert {idea: verdict(idea) for idea in IDEAS} == IDEAS
+    assert "Because: Nobody asked for it" in project("check", "add graphql").out
+    assert "Now: decision: Background jobs run on Dramatiq" in project("check", "use celery").out
+    assert project("check", "banana").out == "Nothing on record stands against this.\n"
+
+
+def test_the_guard_gives_the_reason_and_passes_over_the_writers_own_records(past):
+    precedents.guard(past, "Cache sessions in Redis")
+    (warning,) = past.warnings
+    assert "Already tried" in warning and "It lost them on restart" in warning
+    past.warnings.clear()
+    own = [record.id for record in precedents.nearest(past, "redis sessions", most=1)]
+    precedents.guard(past, "Cache sessions in Redis", own)
+    assert past.warnings == []
