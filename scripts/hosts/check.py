@@ -134,7 +134,7 @@ def judge_conversation(trial, host, requests):
     first, last = (requests[0], requests[-1]) if requests else ("", "")
     trial.expect(f"{host}'s first request holds the brief, once", first.count(DECISION) == 1)
     trial.expect("and our instructions", "Smriti: shared project memory" in first)
-    trial.expect("and offers the skill", "Shared project memory and coordination" in first)
+    trial.expect("and offers the skill", "smriti/SKILL.md" in first)
     trial.expect("an edit under another's claim is warned of", "a.py is claimed by" in last)
     state = trial.smriti("state")
     made = [

@@ -36,7 +36,8 @@ class Conversation:
     def __init__(self, space: Space, host_id: str | None, subagent: str = "") -> None:
         self.space = space
         self.id = redact(one_line(host_id or space.actor.session, limits.NAME_CHARS))
-        self._listener = f"{self.id} {one_line(subagent, limits.NAME_CHARS)}"
+        self.listener = f"{self.id} {one_line(subagent, limits.NAME_CHARS)}"
+        """Whose context it is: a subagent has not heard what its parent was told."""
         self._traces = space.traces
         with space.reading() as ledger:
             self.live_claims = ledger.claims.live()
@@ -94,7 +95,7 @@ class Conversation:
 
     def first_time(self, notice: str) -> bool:
         return self._traces.first_time(
-            "told", f"{self._listener} {redact(notice)}", self.space.now()
+            "told", f"{self.listener} {redact(notice)}", self.space.now()
         )
 
     def is_echo(self, wired_for: str, event: str, source: str) -> bool:

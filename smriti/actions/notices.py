@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from smriti.actions import hints
 from smriti.actions.conversation import Conversation
 from smriti.model.text import one_line
 
@@ -11,6 +12,7 @@ _MOST_FILES = 10
 def about_files(talk: Conversation, paths: Iterable[str]) -> Iterator[str]:
     for path in talk.in_checkout(paths)[:_MOST_FILES]:
         yield from _claimed(talk, path)
+        yield hints.before_edit(talk.space, path, talk.listener)
 
 
 def _claimed(talk: Conversation, path: str) -> Iterator[str]:

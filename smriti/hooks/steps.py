@@ -80,6 +80,19 @@ def _about_files(talk: Conversation, payload: Payload) -> Iterator[str]:
         yield from notices.about_files(talk, payload.files)
 
 
+def _about_prompt(talk: Conversation, payload: Payload) -> Iterator[str]:
+    if payload.prompt:
+        from smriti.actions import hints
+
+        yield hints.for_prompt(talk.space, payload.prompt, talk.listener)
+
+
+def _import_turns(talk: Conversation, payload: Payload) -> None:
+    from smriti.actions import following
+
+    following.catch_up(talk.space, payload.transcript)
+
+
 class Steps(NamedTuple):
     do: tuple[Step, ...] = ()
     say: tuple[Step, ...] = ()
@@ -90,13 +103,13 @@ class Steps(NamedTuple):
 
 STEPS = {
     "session-start": Steps(do=(_begin,), say=(_brief,)),
-    "prompt": Steps(),
+    "prompt": Steps(say=(_about_prompt,)),
     "pre-edit": Steps(say=(_about_files,)),
     # Some hosts cannot speak before an edit. Where one could, this finds nothing left to say.
     "post-tool": Steps(do=(_note_tool,), say=(_about_files,)),
     "pre-compact": Steps(do=(_hand_off,), wait=1.0),
     "stop": Steps(do=(_note_message, _hand_off_early)),
-    "session-end": Steps(do=(_note_end, _hand_off), wait=1.0),
+    "session-end": Steps(do=(_note_end, _hand_off, _import_turns), wait=1.0),
 }
 
 
@@ -123,7 +136,7 @@ def _take_steps(space: Space, event: str, payload: Payload, wired_for: str) -> l
     said: list[str] = []
     for step in (*steps.do, *(steps.say if speaks else ())):
         try:
-            said += step(talk, payload) or ()
+            said += filter(None, step(talk, payload) or ())
         except SmritiError as error:
             print(f"smriti hook: {error}", file=sys.stderr)
     talk.keep_claims()
