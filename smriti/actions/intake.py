@@ -21,8 +21,8 @@ _TOPIC = "import"
 _BATCH = 600_000
 """The weight of one transaction, in characters of turns: some tens of milliseconds."""
 _TURN_WEIGHT, _EVENT_WEIGHT = 200, 4_000
-_PAUSE = 0.003
-"""SQLite's lock is not fair, so other writers need a gap in which to take it."""
+_GAP = 0.4
+"""SQLite's lock is not fair, so it is left free for this share of the time that it was held."""
 
 
 class Options(NamedTuple):
@@ -66,6 +66,7 @@ class Intake:
         self.problems: list[Problem] = []
         self._options = options
         self._total, self._done = total_bytes, 0
+        self._free_until = 0.0
         self._jobs: dict[str, list[Job]] = {}
         self._counts: dict[str, Counter[str]] = {}
         self._previewed: set[str] | None = set() if options.dry_run else None
@@ -96,14 +97,19 @@ class Intake:
         source.start = source.settled = cursor.place
         for batch, last in () if cursor.stamp == stamp else self._batches(job, source):
             cursor = _advanced(cursor, source, len(batch), stamp if last else "")
-            with admission.of(batch) as ledger:
+            with self._sharing_the_lock(), admission.of(batch) as ledger:
                 if resumable and not self._options.dry_run:
                     ledger.local.put(_TOPIC, key, cursor)
             self._options.progress(self._done + min(source.offset, job.size), self._total)
             if self.late:
                 return
-            if not last:
-                time.sleep(_PAUSE)
+
+    @contextlib.contextmanager
+    def _sharing_the_lock(self) -> Iterator[None]:
+        time.sleep(max(0.0, self._free_until - time.monotonic()))
+        start = time.monotonic()
+        yield
+        self._free_until = (end := time.monotonic()) + min(_GAP * (end - start), 0.2)
 
     def _usable_cursor(self, space: Space, key: str, source: Source, stamp: str) -> _Cursor:
         with space.reading() as ledger:
