@@ -36,6 +36,7 @@ KINDS = {
 }
 RECORDS_A_CHECKPOINT = 10
 FORK_EVERY = 25
+FORKS = 2
 DAYS = 180
 
 
@@ -55,7 +56,7 @@ class LongProject:
         for step in range(self._steps):
             at = self._now - self._pace * (self._steps - step - self._random.random() * 0.9)
             agent = self._random.choices(AGENTS, (8, 6, 3, 2, 1))[0]
-            phase = step % FORK_EVERY
+            phase = step % FORK_EVERY if step >= self._steps - FORKS * FORK_EVERY else 0
             if phase == 15:
                 self._fork = self._id()
                 yield Branch(self._fork, f"trial-{step}", self._heads[MAIN], agent, at)
@@ -93,7 +94,7 @@ class LongProject:
             self._open += [record for record in added if record.kind in ("task", "question")]
         if step % 40 == 39:
             yield Note(self._id(), checkpoint, f"Shipped the new {area}", "milestone", agent, at)
-        yield from self._claim(added[0].text, agent, session, at, live=step >= self._steps - 1)
+        yield from self._claim(added[0].text, agent, session, at, live=step == self._steps - 1)
 
     def _record(self, stamp: Record, area: str) -> Record:
         choose = self._random.choice
@@ -117,7 +118,7 @@ class LongProject:
 
     def _due(self, branch: str) -> list[Record]:
         """The oldest open work, of which a backlog always stays."""
-        count = max(0, len(self._open) - 10 - self._written // 200) if branch == MAIN else 0
+        count = max(0, len(self._open) - 40) if branch == MAIN else 0
         due, self._open = self._open[:count], self._open[count:]
         return due
 

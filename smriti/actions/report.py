@@ -5,10 +5,13 @@ from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
+from smriti.actions import sessions
 from smriti.actions.opening import attached, open_space, open_store
 from smriti.actions.space import Caller, Space
 from smriti.actions.state import observed
+from smriti.actions.suspects import suspects
 from smriti.brief.attention import attention
+from smriti.brief.branches import active_branches, disagreements
 from smriti.brief.scene import Attention, Scene
 from smriti.brief.sections import current_handoffs
 from smriti.model.checkpoints import Branch, Checkpoint, Note
@@ -18,6 +21,7 @@ from smriti.model.links import Evidence, Link
 from smriti.model.records import Conflict, Record
 from smriti.model.sessions import Handoff, Session, Turn
 from smriti.model.spaces import SpaceInfo
+from smriti.model.text import one_line
 from smriti.store import census
 from smriti.store.census import Head
 from smriti.store.ledger import Ledger
@@ -25,6 +29,9 @@ from smriti.store.spaces import Spaces
 from smriti.store.traces import Served, Traces
 
 MOST_TURNS = 20_000
+MOST_COMPARED = 1_000
+"""In a space with more revisions, looking for records that seem opposed takes too long."""
+_DONE_CHECKED = 20
 
 # Drift is news to an agent about its own checkout. The others are counts, and the page lists them.
 _NOT_FOR_A_PERSON = ("drift", "stale", "disputed")
@@ -36,6 +43,8 @@ class Present(NamedTuple):
     tips: list[str]
     heads: list[Head]
     conflicts: list[Conflict]
+    suspects: list[Conflict] | None
+    """Pairs that only seem to oppose each other; None if they were not looked for."""
     attention: list[Attention]
     resolved: list[str]
     """The records that an accepted one resolves."""
@@ -91,7 +100,7 @@ def snapshot(space: Space, *, turns: bool = False) -> Snapshot:
             space=space.info,
             branch_id=space.branch_id,
             at=ledger.now,
-            present=_present(observed(space, ledger)),
+            present=_present(observed(space, ledger), compare=len(revisions) <= MOST_COMPARED),
             revisions=revisions,
             checkpoints=checkpoints,
             notes=ledger.checkpoints.all_notes(),
@@ -100,7 +109,7 @@ def snapshot(space: Space, *, turns: bool = False) -> Snapshot:
             handoffs=list(ledger.handoffs.all()),
             links=ledger.links.all(),
             evidence=ledger.links.all_evidence(),
-            sessions=_sessions(space, ledger),
+            sessions=_sessions(space),
             turns=_latest_turns(ledger) if turns else [],
             served=space.traces.served(),
             longer_ids=census.longer_ids(ledger),
@@ -122,21 +131,36 @@ def _others(space: Space) -> list[Space]:
     return [space.sibling(entry) for entry in entries if entry.home != space.home]
 
 
-def _present(scene: Scene) -> Present:
+def _present(scene: Scene, *, compare: bool) -> Present:
     ledger = scene.ledger
-    backed = scene.records.many(dict.fromkeys(e.record for e in ledger.links.all_evidence()))
-    doubted = [r for r in backed if r.in_force and r.trust != "stale" and scene.doubts(r)]
     return Present(
         tips=[tip.id for tip in ledger.checkpoints.tips(ledger.branch_id)],
         heads=census.heads(ledger),
         conflicts=scene.records.conflicts(),
+        suspects=suspects(ledger) if compare else None,
         attention=[
             *(item for item in attention(scene) if item.kind not in _NOT_FOR_A_PERSON),
-            *(Attention("evidence_changed", "", (record.id,)) for record in doubted),
+            *_unmerged(scene),
+            *_divergences(ledger),
         ],
         resolved=list(scene.resolved),
         handoffs=current_handoffs(scene)[0],
     )
+
+
+def _unmerged(scene: Scene) -> Iterator[Attention]:
+    """What a checkout says of a finished task is that it lacks the task's code."""
+    for task in scene.records.recently_done(_DONE_CHECKED):
+        for mark in filter(None, (one.mark(task) for one in scene.observations)):
+            yield Attention("unmerged", f"`{task.handle}` is done, but its {mark}.", (task.id,))
+
+
+def _divergences(ledger: Ledger) -> Iterator[Attention]:
+    for branch in active_branches(ledger):
+        for theirs, ours in disagreements(ledger, branch):
+            if ours:
+                sides = f'"{one_line(theirs.text, 80)}", where main has "{one_line(ours.text, 80)}"'
+                yield Attention("divergence", f"Branch {branch.name} has {sides}.", (theirs.id,))
 
 
 def _history(ledger: Ledger) -> tuple[list[Record], list[Checkpoint]]:
@@ -168,16 +192,9 @@ def _looking_through(gone: Mapping[str, Iterable[str]], ids: Iterable[str]) -> t
     return tuple(one for one in found if one not in gone)
 
 
-def _sessions(space: Space, ledger: Ledger) -> list[Session]:
-    merged: dict[str, Session] = {}
-    for one in (*ledger.sessions.writers(), *space.traces.sessions(), *ledger.turns.sessions()):
-        known = merged.get(one.id, one)
-        merged[one.id] = known._replace(
-            started_at=min(known.started_at, one.started_at),
-            active_at=max(known.active_at, one.active_at),
-            turns=max(known.turns, one.turns),
-        )
-    return sorted(merged.values(), key=lambda session: session.started_at)
+def _sessions(space: Space) -> list[Session]:
+    """An agent's name stands in where a host gives no id, and that is no stretch of time."""
+    return [one for one in reversed(sessions.listing(space)) if one.id != one.agent or one.turns]
 
 
 def _latest_turns(ledger: Ledger) -> list[Turn]:

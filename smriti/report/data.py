@@ -14,7 +14,8 @@ from smriti.actions.report import Snapshot
 from smriti.model.claims import SILENT_AFTER
 from smriti.model.codec import Json
 from smriti.model.ids import SHORT, is_hex
-from smriti.model.kinds import KINDS, STATUSES, TRUST
+from smriti.model.kinds import DORMANT_AFTER, KINDS, STATUSES, TRUST
+from smriti.model.records import Conflict
 from smriti.model.text import counted
 
 TEXT_BUDGET = 4_000_000
@@ -50,6 +51,7 @@ _VOCABULARY = {
     "statuses": STATUSES,
     "trust": list(TRUST)[::-1],
     "silent_after": SILENT_AFTER.total_seconds(),
+    "dormant_after": DORMANT_AFTER.total_seconds(),
 }
 
 
@@ -84,11 +86,16 @@ def _page_data(snapshot: Snapshot) -> Json:
             "tips": short[tuple(present.tips)],
             "resolved": short[tuple(present.resolved)],
             "handoffs": [short[handoff.id] for handoff in present.handoffs],
-            "conflicts": [[short[side.revision] for side in c.sides] for c in present.conflicts],
+            "conflicts": _sides(present.conflicts, short),
+            "suspects": None if present.suspects is None else _sides(present.suspects, short),
         },
         "tables": tables,
         "left_out": left_out + _turns_left_out(snapshot),
     }
+
+
+def _sides(conflicts: list[Conflict], short: ShortIds) -> Json:
+    return [[short[side.revision] for side in conflict.sides] for conflict in conflicts]
 
 
 def _tables(snapshot: Snapshot, short: ShortIds) -> tuple[Json, list[str]]:

@@ -3,7 +3,8 @@
 import { h } from "./dom.js";
 import { capital, words } from "./format.js";
 import { icon } from "./icons.js";
-import { badge, command, meta, sentence, when } from "./parts.js";
+import { groupBy } from "./lists.js";
+import { badge, branchFlag, command, meta, sentence, when } from "./parts.js";
 import { link } from "./route.js";
 import { claimById, revisionById } from "./space.js";
 import { recordIn } from "./state.js";
@@ -20,9 +21,11 @@ const KINDS = {
     tone: "alert",
     next: (id) => `claim abandon ${id}`,
   },
+  suspect: { label: "May conflict", shape: "conflict" },
   silent_claim: { label: "Silent agent", shape: "clock", next: takeover },
   expired_claim: { label: "Lapsed claim", shape: "clock", next: takeover },
   unmerged: { label: "Not merged", shape: "branch" },
+  divergence: { label: "Fork differs", shape: "branch", next: show },
   undermined: { label: "Undermined", shape: "warning", next: show },
   disputed: { label: "Disputed", shape: "warning", next: show },
   evidence_changed: { label: "May be stale", shape: "warning", next: () => "evidence check" },
@@ -31,27 +34,36 @@ const KINDS = {
     label: "Question",
     shape: "question",
     tone: "ask",
-    next: (id) => `record done ${id}`,
+    next: (id) => `record done ${id}${branchFlag()}`,
   },
 };
 // A message ends with a command for an agent. The row has a button for that.
 const CLOSING_COMMAND = /(:|\. See) `smriti [^`]*`\.$/;
 
+/** The first two of every kind lead, so that many of one kind cannot hide another. */
 export function byUrgency(items) {
   const order = Object.keys(KINDS);
-  const rank = ({ kind }) => (order.includes(kind) ? order.indexOf(kind) : order.length);
-  return items.toSorted((a, b) => rank(a) - rank(b));
+  const rank = ([{ kind }]) => (order.includes(kind) ? order.indexOf(kind) : order.length);
+  const groups = [...groupBy(items, (item) => item.kind).values()].sort(
+    (a, b) => rank(a) - rank(b),
+  );
+  return [...groups.flatMap((own) => own.slice(0, 2)), ...groups.flatMap((own) => own.slice(2))];
 }
 
 export function attentionRow(item, state) {
   const kind = KINDS[item.kind] ?? { label: capital(words(item.kind)), shape: "warning" };
   const label = h("span.label", { "data-tone": kind.tone ?? "warn" }, icon(kind.shape), kind.label);
-  return h("div.need", label, item.sides ? dispute(item.sides, state) : matter(item, kind, state));
+  return h(
+    "div.need",
+    label,
+    item.sides ? dispute(item.sides, state, item.kind === "suspect") : matter(item, kind, state),
+  );
 }
 
 /** The sides of a conflict next to each other, each with the command that keeps it. */
-export function dispute(sides, state) {
-  const apart = new Set(sides.map((side) => side.id)).size === sides.length;
+export function dispute(sides, state, suspected = false) {
+  // A record can be in several suspected pairs, so the command names the pair.
+  const pair = suspected ? `${sides.map((side) => side.id).join(" ")} --keep ` : "";
   const drawSide = (side) =>
     h(
       "div.side",
@@ -62,7 +74,7 @@ export function dispute(sides, state) {
         when(side.updated_at, state.time),
         side.status !== "active" && side.status,
       ),
-      !state.checkpoint && command(`resolve ${apart ? side.id : side.revision}`),
+      !state.checkpoint && command(`resolve ${pair}${side.revision}${branchFlag()}`),
     );
   return h("div.sides", sides.map(drawSide));
 }

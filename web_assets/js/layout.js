@@ -11,9 +11,9 @@ const BEND_BREADTH = 8;
 /**
  * `boxes` are `{ id, length, breadth }` and `edges` are `{ base, top }`. Each box gains `along` and
  * `across`, its centre. The result has the whole size and, for each edge, the boxes it runs through.
- * `shape` is the wanted ratio of length to breadth.
+ 
  */
-export function layOut(boxes, edges, { layerGap, shape }) {
+export function layOut(boxes, edges, { layerGap, ...frame }) {
   const byId = new Map(boxes.map((box) => [box.id, box]));
   const routes = edges.map((edge) => ({ edge, boxes: [byId.get(edge.base), byId.get(edge.top)] }));
   const touching = groupBy(routes, (route) => route.boxes);
@@ -30,7 +30,7 @@ export function layOut(boxes, edges, { layerGap, shape }) {
     routes,
     ...pack(
       islands.map((island) => layIsland(island, layerGap)),
-      shape,
+      frame,
     ),
   };
 }
@@ -141,16 +141,26 @@ function settle(layer, wishOf) {
 }
 
 /** Tries several lengths, and keeps the packing that can be shown largest in the wanted shape. */
-function pack(islands, shape) {
+/**
+ * Keeps the packing that can be shown largest in the `room`. If none can be shown whole, the sheet
+ * is made as `wide` as the room at most, so that reading it takes scrolling one way only.
+ */
+function pack(islands, { room, wide }) {
   islands.sort((a, b) => b.weight - a.weight);
   const longest = greatest(islands.map((island) => island.length));
-  const area = sum(
-    islands.map(({ length, breadth }) => (length + ISLAND_GAP) * (breadth + ISLAND_GAP)),
+  const packings = [0.4, 0.55, 0.7, 0.85, 1, 1.5, 2, 3, 5, 8].map((share) =>
+    stack(islands, Math.max(longest, room.length * share)),
   );
-  const extent = ({ length, breadth }) => Math.max(length, breadth * shape);
-  const [best] = [0.8, 1, 1.15, 1.3, 1.5]
-    .map((factor) => stack(islands, Math.max(longest, Math.sqrt(area * shape) * factor)))
+  const extent = ({ length, breadth }) => Math.max(length / room.length, breadth / room.breadth);
+  const [width, height] = wide ? ["length", "breadth"] : ["breadth", "length"];
+  const overhang = (packing) => Math.max(0, packing[width] - room[width]);
+  const whole = packings
+    .filter((packing) => extent(packing) <= 1)
     .sort((a, b) => extent(a) - extent(b));
+  const [best] = [
+    ...whole,
+    ...packings.sort((a, b) => overhang(a) - overhang(b) || a[height] - b[height]),
+  ];
   for (const { all, along, across } of best.placed) {
     for (const box of all)
       Object.assign(box, { along: box.along + along, across: box.across + across });

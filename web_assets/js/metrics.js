@@ -108,8 +108,9 @@ function tasks(periods) {
 
 function continuations() {
   const pairs = space.checkpoints.flatMap(({ parents, author_agent: to }) => {
-    const from = checkpointById(parents[0])?.author_agent;
-    return from && to && from !== to ? [[from, to]] : [];
+    const authors = parents.map((id) => checkpointById(id)?.author_agent);
+    const from = authors.find((author) => author && author !== to);
+    return from ? [[from, to]] : [];
   });
   const counts = groupBy(pairs, JSON.stringify);
   const names = largestFirst(groupBy(pairs, (pair) => pair)).map(([agent]) => agent);

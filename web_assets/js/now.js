@@ -4,7 +4,7 @@ import { attentionRow, byUrgency } from "./attention.js";
 import { fill, h, whenChanged } from "./dom.js";
 import { counted, number, percent, span } from "./format.js";
 import { icon } from "./icons.js";
-import { overviewOf } from "./overview.js";
+import { isDormant, overviewOf } from "./overview.js";
 import {
   avatar,
   badge,
@@ -15,6 +15,7 @@ import {
   paged,
   recordRow,
   section,
+  sentence,
   tag,
   when,
 } from "./parts.js";
@@ -80,12 +81,22 @@ function progress(overview) {
   );
 }
 
-function needs({ attention }, state) {
+function needs({ attention, dormant }, state) {
   const items = byUrgency(attention);
   const calm = h("p.calm", icon("check"), "No conflict, open question or stale knowledge.");
-  const rows = items.length ? paged(items, (item) => attentionRow(item, state), 6) : calm;
+  const rows = items.length ? paged(items, (item) => attentionRow(item, state), 7) : calm;
   const element = section(state.checkpoint ? "Needed a person" : "Needs you", items.length, rows);
   element.classList.add("needs");
+  if (dormant.length) {
+    const asked = { view: "records", kind: "question", status: "active" };
+    element.append(
+      link("a.more", asked, `${counted(dormant.length, "dormant question")} not listed`),
+    );
+  }
+  if (!state.checkpoint && !space.now.suspects) {
+    const notice = "For size, records that only seem to conflict are left to `smriti conflicts`.";
+    element.append(h("p.hint", sentence(notice)));
+  }
   return element;
 }
 
@@ -105,6 +116,7 @@ function work({ ready, blocked, decisions, failures, goals }, state) {
       task.key && h("code", task.key),
       task.intent_hint,
       task.assignee && `for ${task.assignee}`,
+      isDormant(task, state) && tag("dormant"),
     );
   const blockedRow = (task) => {
     const names = waitsFor(state, task);

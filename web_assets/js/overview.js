@@ -1,7 +1,7 @@
 // What the Now view shows of a state.
 
 import { newestFirst } from "./lists.js";
-import { handoffById, notesOn, space } from "./space.js";
+import { handoffById, notesOn, revisionById, space } from "./space.js";
 import { inForce, waitsFor } from "./state.js";
 
 const overviews = new WeakMap();
@@ -15,8 +15,9 @@ function survey(state) {
   const records = newestFirst([...state.records.values()], "updated_at");
   const active = records.filter((record) => inForce(record, state));
   const ofKind = (kind) => active.filter((record) => record.kind === kind);
+  const sleeps = (record) => isDormant(record, state);
   const tasks = ofKind("task").sort(
-    (a, b) => b.priority - a.priority || a.created_at - b.created_at,
+    (a, b) => sleeps(a) - sleeps(b) || b.priority - a.priority || a.created_at - b.created_at,
   );
   const claims = newestFirst(space.claims.filter((claim) => isLive(claim, state)));
   const held = new Set(claims.map((claim) => claim.task));
@@ -26,6 +27,7 @@ function survey(state) {
     objective: state.checkpoints.findLast((checkpoint) => checkpoint.objective),
     summary: state.checkpoints.findLast((checkpoint) => checkpoint.summary),
     attention: attentionIn(state, active),
+    dormant: ofKind("question").filter(sleeps),
     claims,
     handoffs: handoffsIn(state),
     done: records.filter((record) => record.kind === "task" && record.status === "done"),
@@ -37,6 +39,10 @@ function survey(state) {
     failures: ofKind("failure"),
     milestones: newestFirst(notes.filter((note) => note.kind === "milestone")),
   };
+}
+
+export function isDormant(record, { time }) {
+  return !record.pinned && time - record.updated_at >= space.vocabulary.dormant_after;
 }
 
 function isLive(claim, { checkpoint, time }) {
@@ -57,14 +63,26 @@ function attentionIn(state, active) {
   const observed = state.checkpoint
     ? []
     : space.attention.filter((item) => item.kind !== "conflict");
+  const suspects = (!state.checkpoint && space.now.suspects) || [];
   const resolved = new Set(state.checkpoint ? [] : space.now.resolved);
-  const concern = ({ id, kind, trust }) => {
+  const concern = (record) => {
+    const { id, kind, trust } = record;
     if (trust === "stale" || trust === "disputed") return { kind: trust, ids: [id] };
-    return kind === "question" && !resolved.has(id) ? { kind, ids: [id] } : [];
+    return kind === "question" && !resolved.has(id) && !isDormant(record, state)
+      ? { kind, ids: [id] }
+      : [];
   };
   return [
     ...state.conflicts.map((sides) => ({ kind: "conflict", sides })),
-    ...observed,
+    ...suspects.map((ids) => ({ kind: "suspect", sides: ids.map(revisionById) })),
+    ...observed.flatMap(eachRecord),
     ...active.flatMap(concern),
   ];
+}
+
+/** An agent is told how many records' evidence has changed. A person is shown which. */
+function eachRecord(item) {
+  return item.kind === "evidence_changed"
+    ? item.ids.map((id) => ({ kind: item.kind, ids: [id] }))
+    : item;
 }

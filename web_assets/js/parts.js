@@ -153,9 +153,18 @@ export function copyButton(text, shown = text) {
 
 /** A `smriti` command that copies itself. It names the space, so that it works from any folder. */
 export function command(line) {
-  const plain = /^\w[\w.-]*$/.test(space.name);
-  const named = `smriti ${line} --space ${plain ? space.name : space.id}`;
+  const named = `smriti ${line} --space ${plain(space.name) ?? space.id}`;
   return copyButton(named, `smriti ${line}`);
+}
+
+/** What a command needs in order to act on a branch. */
+export function branchFlag(branch = space.branch) {
+  return branch === "main" ? "" : ` --branch ${plain(branchName(branch)) ?? branch}`;
+}
+
+/** A name that no shell would read as anything else. */
+function plain(name) {
+  return /^\w[\w.-]*$/.test(name) ? name : null;
 }
 
 /** A message of Smriti's, with its `code` set as code. */

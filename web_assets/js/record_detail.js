@@ -8,6 +8,7 @@ import { graphOf } from "./graph.js";
 import { icon } from "./icons.js";
 import {
   badge,
+  branchFlag,
   branchTag,
   copyButton,
   kindLabel,
@@ -137,6 +138,6 @@ function commandsFor(record, state) {
     status === "active" && trust !== "accepted" && `record review ${id} accepted`,
     status === "active" ? `record retire ${id}` : `record revive ${id}`,
   ];
-  const branch = record.elsewhere ? record.branch_id : space.branch;
-  return lines.map((line) => line && (branch === "main" ? line : `${line} --branch ${branch}`));
+  const flag = branchFlag(record.elsewhere ? record.branch_id : space.branch);
+  return lines.map((line) => line && line + flag);
 }

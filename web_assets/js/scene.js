@@ -20,8 +20,12 @@ export function drawScene(viewport, { nodes, edges }, state, direction) {
     const [length, breadth] = turn(element.offsetWidth, element.offsetHeight);
     return { id, element, length, breadth };
   });
-  const [roomAlong, roomAcross] = turn(viewport.element.clientWidth, viewport.element.clientHeight);
-  const options = { layerGap: LAYER_GAP[direction], shape: roomAlong / roomAcross || 1 };
+  const [roomAlong, roomAcross] = turn(...viewport.readableRoom());
+  const options = {
+    layerGap: LAYER_GAP[direction],
+    room: { length: roomAlong, breadth: roomAcross },
+    wide: direction === "wide",
+  };
   const { routes, length, breadth } = layOut(boxes, edges, options);
   for (const box of boxes) {
     const [x, y] = turn(box.along - box.length / 2, box.across - box.breadth / 2);

@@ -7,7 +7,7 @@ import { hueOf, iconButton, titleOf } from "./parts.js";
 import { adjust, link } from "./route.js";
 import { branchName, checkpointById, notesOn, space } from "./space.js";
 
-const MOST_TICKS = 120;
+const MOST_TICKS = 60;
 
 export function timeSlider() {
   const stops = space.checkpoints;
@@ -58,9 +58,9 @@ function pastCaption(checkpoint) {
 function ticks(stops) {
   const every = Math.ceil(stops.length / MOST_TICKS);
   return stops.map((checkpoint, position) => {
-    if (position % every) return null;
     const style = { ...hueOf(checkpoint.author_agent), left: percent(position / stops.length) };
     const milestone = notesOn(checkpoint.id).some((note) => note.kind === "milestone");
+    if (position % every && !milestone) return null;
     return h("span.tick", { style }, milestone && icon("milestone"));
   });
 }

@@ -3,8 +3,8 @@
 import { h } from "./dom.js";
 import { iconButton } from "./parts.js";
 
-const MARGIN = 32;
-const [SMALLEST, READABLE, LARGEST] = [0.1, 0.72, 2];
+const MARGIN = 24;
+const [SMALLEST, READABLE, LARGEST] = [0.1, 0.75, 2];
 const STEP = 1.25;
 const KEY_PANS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const KEY_PAN = 80;
@@ -48,6 +48,12 @@ export class Viewport {
   show(width, height) {
     this.#size = { width, height };
     this.#fit(READABLE);
+  }
+
+  /** The width and height of the largest sheet that can be both seen whole and read. */
+  readableRoom() {
+    const { clientWidth, clientHeight } = this.element;
+    return [clientWidth, clientHeight].map((size) => Math.max(1, size - 2 * MARGIN) / READABLE);
   }
 
   /** Pans no more than it takes to bring an element of the sheet into view. */

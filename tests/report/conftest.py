@@ -1,0 +1,159 @@
+"""A story with one of everything in it, and a real browser to read its report."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from smriti.actions import claims
+from smriti.model.links import Link
+from smriti.model.sessions import Turn
+from tests.fixtures.project import TOP, Project, at, new_repo
+
+AXE = TOP / "build/node/node_modules/axe-core/axe.min.js"
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+def lacking(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+class Story(NamedTuple):
+    project: Project
+    page: Path
+    ids: dict[str, str]
+    """Short ids, by a name that the story gives."""
+
+
+@pytest.fixture(scope="session")
+def story(tmp_path_factory, zipapp, zipapp_cache):
+    folder = tmp_path_factory.mktemp("story")
+    env = {"HOME": str(folder), "SMRITI_DB": str(folder / "store.db"), "SMRITI_SPACE": "shop"}
+    env |= {"XDG_CACHE_HOME": str(zipapp_cache), "SMRITI_BRANCH": "", "SMRITI_AGENT": "tester"}
+    with pytest.MonkeyPatch.context() as patch:
+        for role in ("AUTHOR", "COMMITTER"):
+            patch.setenv(f"GIT_{role}_NAME", "Test")
+            patch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+        for name, value in env.items():
+            patch.setenv(name, value)
+        project = new_repo(folder / "shop", env)
+        project("init", "shop", "--no-hosts")
+        project("space", "create", "blank", "--space", "blank")
+        ids = tell(project)
+    page = folder / "shop.html"
+    program = [sys.executable, zipapp]
+    project.process("report", "--all-spaces", "--turns", "-o", page, program=program)
+    return Story(project, page, {name: full[:7] for name, full in ids.items()})
+
+
+def tell(project):
+    claude, codex = project.as_("claude-code", "s-claude"), project.as_("codex", "s-codex")
+    first = claude.checkpoint(
+        message="Plan the limiter",
+        objective="Stop abuse of the API",
+        summary="Nothing is built yet.",
+        decisions=[{"text": "Count in memory", "key": "store", "why": "It is simplest"}],
+        tasks=[
+            {"id": "limiter", "text": "Write the limiter"},
+            {"id": "load", "text": "Run a load test", "blocked_by": ["limiter"]},
+            {"id": "docs", "text": "Document the limits", "blocked_by": ["load"]},
+            {"id": "headers", "text": "Send Retry-After"},
+        ],
+        open_questions=["Do admins get a higher limit?"],
+        entities=["Gateway"],
+        artifacts=[{"text": "Sketch", "body": "def allow(key): ..."}],
+    )
+    claim = codex.json("claim", "create", "--task-id", "limiter")
+    second = codex.checkpoint(
+        message="Move the counters",
+        objective="Ship rate limiting",
+        summary="The limiter works on two hosts.",
+        decisions=[{"text": "Count in Redis", "key": "store", "why": "Hosts must share counts"}],
+        failures=["Sticky sessions break on deploy"],
+    )
+    codex("claim", "done", claim["id"])
+    codex("checkpoint", "note", second["id"], "--text", "It holds", "--kind", "milestone")
+    claude("fork", second["id"], "--branch", "bucket")
+    window = {"key": "algorithm", "text": "Use a token bucket"}
+    fork = claude.checkpoint("--branch", "bucket", message="Try buckets", decisions=[window])
+    codex.checkpoint(message="Try windows", decisions=[window | {"text": "Use a sliding window"}])
+    claude("merge", "bucket")
+    ids = {"first": first["id"], "second": second["id"], "fork": fork["id"]}
+    return ids | loose_ends(project, codex)
+
+
+def loose_ends(project, codex):
+    finding = codex.add("finding", "Latency is 2 ms at p99")
+    for text in ("Limits are read at start", "The clock is monotonic"):
+        codex.add("fact", text, "--path", "src/limits.py")
+    for text in ("The Gateway strips headers", "Tracing begins in the gateway"):
+        codex.add("observation", text)
+    redis = codex.json("show", "store")
+    codex("handoff", "The limiter is merged", "--next", "Tune the burst size")
+    codex("state")
+    with project.open("cursor", "s-cursor", clock=at(hours=-1)) as space:
+        claims.create(space, claims.Request(task="load"))
+        with space.writing() as ledger:
+            ledger.append(Link(source=finding["id"], relation="supports", target=redis["id"]))
+            ledger.turns.add([Turn("a" * 32, "s-codex", "user", "Mind the burst", space.now())])
+    return {"finding": finding["id"], "redis": redis["id"]}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module at a time, since Playwright holds this thread's event loop while it runs."""
+    from playwright.sync_api import sync_playwright
+
+    if not (program := next(filter(None, map(shutil.which, BROWSERS)), None)):
+        lacking("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def browse(browser):
+    """Opens a file. The test fails if the page logs anything or asks for anything else."""
+    complaints, contexts = [], []
+
+    def open_page(path, route="", **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(10_000)
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error.stack))
+        page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda r: r.url.startswith(path.as_uri()) or complaints.append(r.url))
+        page.goto(f"{path.as_uri()}#/{route}")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert complaints == []
+
+
+@pytest.fixture
+def visit(browse, story):
+    return lambda route="", **options: browse(story.page, route.format(**story.ids), **options)
+
+
+@pytest.fixture
+def reported(project, tmp_path):
+    """Writes the report of `project`, and gives its path."""
+
+    def write(*options):
+        project("report", "-o", tmp_path / "report.html", *options)
+        return tmp_path / "report.html"
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def axe_source():
+    if not AXE.exists():
+        lacking("axe-core is absent: run scripts/web-tools")
+    return AXE.read_text(encoding="utf-8")

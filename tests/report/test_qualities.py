@@ -1,0 +1,170 @@
+"""What must hold of the page as a whole, whatever the space holds."""
+
+import random
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from smriti.model.checkpoints import Horizon
+from smriti.model.links import Evidence, Link
+from smriti.model.records import Record
+from smriti.store.records import Filter
+
+VIEWS = ("now", "timeline", "map", "records", "metrics")
+ROUTES = (
+    *VIEWS,
+    "map?open={redis}&at={second}",
+    "timeline?compare={first},{fork}",
+    "now?space=blank",
+)
+PHONE = {"width": 360, "height": 740}
+MARKUP = "</script><!--<script>alert(1)</script><img src=x onerror=alert(2)>\"'{{ 7*7 }}"
+
+
+def go(page, route):
+    page.evaluate(
+        """hash => location.hash === hash || new Promise(arrived => {
+            addEventListener("hashchange", () => arrived(true), { once: true });
+            location.hash = hash;
+        })""",
+        f"#/{route}",
+    )
+
+
+@pytest.mark.parametrize(
+    "screen", [{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}], ids=str
+)
+def test_axe_finds_nothing_serious(visit, story, axe_source, screen):
+    page = visit(**screen)
+    page.evaluate(axe_source)
+    found = []
+    for route in ROUTES:
+        go(page, route.format(**story.ids))
+        violations = page.evaluate(
+            "axe.run({ resultTypes: ['violations'] }).then(r => r.violations)"
+        )
+        found += [
+            (route, violation["id"], node["html"][:90], node["failureSummary"])
+            for violation in violations
+            for node in violation["nodes"]
+            if violation["impact"] in ("serious", "critical")
+        ]
+    assert found == []
+
+
+def test_nothing_scrolls_sideways_on_a_phone(visit, story):
+    page = visit(viewport=PHONE)
+    for route in ROUTES:
+        go(page, route.format(**story.ids))
+        spill = page.locator("html, main, .panel").evaluate_all(
+            "all => all.map(one => one.scrollWidth - one.clientWidth)"
+        )
+        assert spill == [0, 0, 0], route
+
+
+def test_stored_text_stays_text_everywhere(project, reported, browse):
+    agent = project.as_(MARKUP, MARKUP)
+    item = dict.fromkeys(("text", "why", "body"), MARKUP) | {"tags": ["<b>"], "paths": ["<i>"]}
+    made = agent.checkpoint(message=MARKUP, objective=MARKUP, summary=MARKUP, decisions=[item])
+    agent("checkpoint", "note", made["id"], "--text", MARKUP, "--kind", "milestone")
+    agent("claim", "create", "--scope", MARKUP)
+    agent("handoff", MARKUP, "--next", MARKUP)
+    record = made["added"][0]["id"]
+    with project.open() as space, space.writing() as ledger:
+        space.update(space.info._replace(name=MARKUP, description=MARKUP))
+        for ref in ("javascript:alert(3)", "https://example.com/run"):
+            ledger.append(Evidence(record=record, kind="url", ref=ref, summary=MARKUP))
+    page = browse(reported())
+    expect(page.locator("h1")).to_have_text(MARKUP)
+    for view in VIEWS:
+        go(page, f"{view}?open={record[:7]}")
+        expect(page.locator(".statement")).to_have_text(MARKUP)
+        assert page.locator("img, .app script").count() == 0
+    expect(page.locator(".panel")).to_contain_text("javascript:alert(3)")
+    expect(page.locator("a:not([href^='#'])")).to_have_text(["https://example.com/run"])
+    plain = browse(reported(), java_script_enabled=False)
+    expect(plain.locator("h1")).to_have_text(MARKUP)
+
+
+def wander(project, seed):
+    """Writes, reversals, stale writers, a fork, merges and a deletion, in a seeded order."""
+    choose = random.Random(seed).choice
+    made = [project.checkpoint(decisions=["Begin"])["id"]]
+    project("fork", made[0], "--branch", "side")
+    for step in range(14):
+        branch = ("--branch", choose(["main", "side"]))
+        text = f"Option {choose('abcde')}"
+        project("record", "add", "fact", text, *branch, code=None)
+        task = {"id": choose("tu"), "text": f"Step {step % 3}", "status": choose(["open", "done"])}
+        decision = {"key": choose("kK"), "text": f"Choice {step}"}
+        made.append(project.checkpoint(*branch, decisions=[decision], tasks=[task])["id"])
+        if step % 5 == 4:
+            project("merge", "side", code=None)
+        if step == 7:
+            project("checkpoint", "delete", made.pop(), "-y")
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_page_and_the_store_agree_on_every_point_in_time(project, reported, browse, seed):
+    wander(project, seed)
+    page = browse(reported(), "map")
+    with project.open() as space, space.reading() as ledger:
+        checkpoints = list(ledger.checkpoints.newest())
+        assert ledger.records.conflicts()
+        for checkpoint in checkpoints:
+            point = Horizon(checkpoint.created_at, checkpoint.id)
+            records = list(
+                ledger.records_at(point, checkpoint.branch_id).matching(Filter(status=None))
+            )
+            go(page, f"map?at={checkpoint.id[:7]}")
+            drawn = page.locator(".card:not(.hub)").evaluate_all(
+                """all => all.map(card => [card.dataset.opens,
+                    card.querySelector("[data-tone=alert]") ? "conflict"
+                    : card.querySelector(".text").dataset.status])"""
+            )
+            assert dict(drawn) == {
+                r.id[:7]: "conflict" if r.conflict else r.status for r in records
+            }
+
+
+def test_a_large_space_opens_on_groups_and_pages_its_lists(project, reported, browse):
+    with project.open() as space, space.writing() as ledger:
+        paths = [(f"src/{'api' if n % 3 else 'db'}/a.py",) for n in range(150)]
+        ledger.append_all(Record(kind="run", text=f"Run {n}", paths=p) for n, p in enumerate(paths))
+    page = browse(reported(), "map")
+    expect(page.locator(".group strong")).to_have_text(["src/api/", "src/db/"])
+    page.locator(".group").first.click()
+    page.locator(".group").first.click()
+    expect(page.locator(".card:not(.hub)")).to_have_count(20)
+    page.get_by_role("link", name="Whole map").click()
+    expect(page.locator(".group")).to_have_count(2)
+    go(page, "records")
+    page.get_by_role("button", name="Show more (90 left)").click()
+    expect(page.locator("tbody tr")).to_have_count(120)
+
+
+def test_links_that_run_in_a_circle_are_all_drawn(project, reported, browse):
+    ids = [project.add("run", f"Run {n}")["id"] for n in range(4)]
+    with project.open() as space, space.writing() as ledger:
+        for source, target in zip(ids, [*ids[1:], ids[0]], strict=True):
+            ledger.append(Link(source=source, relation="supports", target=target))
+    expect(browse(reported(), "map").locator(".edges text")).to_have_text(["supports"] * 4)
+
+
+def test_each_side_of_a_conflict_offers_the_command_that_keeps_it(project, reported, browse):
+    base = project.checkpoint(decisions=["Begin"])["id"]
+    for port in (3000, 8080):
+        project.checkpoint("--since", base, decisions=[{"key": "port", "text": f"Port {port}"}])
+    side = browse(reported()).locator(".side", has_text="Port 3000")
+    _, *arguments = side.locator(".copy").inner_text().split()
+    project(*arguments)
+    assert project.texts() == ["Begin", "Port 3000"]
+
+
+def test_finished_work_that_is_not_merged_needs_a_person(project, reported, browse):
+    project.add("task", "Write the parser", "--key", "parser")
+    elsewhere = project.worktree("feature")
+    elsewhere.commit("parser.py")
+    elsewhere("record", "done", "parser")
+    expect(browse(reported()).locator(".need")).to_have_text(re.compile("Not merged.*feature"))
