@@ -19,9 +19,10 @@ class Head(NamedTuple):
 
 def heads(ledger: Ledger) -> list[Head]:
     """Those of the ledger's branch, oldest first."""
-    sql = """SELECT revision, status, successor, twin FROM heads
+    view = ledger.records.view
+    sql = f"""SELECT revision, status, successor, twin FROM {view.heads}
         WHERE home = :home AND branch = :branch ORDER BY clock, revision"""
-    return list(map(Head._make, ledger.rows.run(sql, branch=ledger.branch_id)))
+    return list(map(Head._make, ledger.rows.run(sql, branch=view.name)))
 
 
 def longer_ids(ledger: Ledger) -> dict[str, str]:
