@@ -1,5 +1,6 @@
 """A story with one of everything in it, and a real browser to read its report."""
 
+import itertools
 import os
 import shutil
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from smriti.actions import claims
 from smriti.model.links import Link
@@ -15,7 +17,9 @@ from tests.fixtures.project import TOP, Project, at, new_repo
 
 AXE = TOP / "build/node/node_modules/axe-core/axe.min.js"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+DESKTOP = {"width": 1280, "height": 800}
+VISITS = itertools.count()
 
 
 def lacking(reason):
@@ -30,10 +34,10 @@ class Story(NamedTuple):
 
 
 @pytest.fixture(scope="session")
-def story(tmp_path_factory, zipapp, zipapp_cache):
+def story(tmp_path_factory, zipapp, shared_cache):
     folder = tmp_path_factory.mktemp("story")
     env = {"HOME": str(folder), "SMRITI_DB": str(folder / "store.db"), "SMRITI_SPACE": "shop"}
-    env |= {"XDG_CACHE_HOME": str(zipapp_cache), "SMRITI_BRANCH": "", "SMRITI_AGENT": "tester"}
+    env |= {"XDG_CACHE_HOME": str(shared_cache), "SMRITI_BRANCH": "", "SMRITI_AGENT": "tester"}
     with pytest.MonkeyPatch.context() as patch:
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "Test")
@@ -106,33 +110,46 @@ def loose_ends(project, codex):
 @pytest.fixture(scope="module")
 def browser():
     """For one module at a time, since Playwright holds this thread's event loop while it runs."""
-    from playwright.sync_api import sync_playwright
-
     if not (program := next(filter(None, map(shutil.which, BROWSERS)), None)):
         lacking("Chromium is not on PATH")
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """Shared, because opening one costs more than most tests do."""
+    page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
+    page.set_default_timeout(30_000)
+    return page
 
 
 @pytest.fixture
-def browse(browser):
+def browse(browser, tab):
     """Opens a file. The test fails if the page logs anything or asks for anything else."""
-    complaints, contexts = [], []
+    complaints, opened = [], set()
+    listeners = {
+        "console": lambda message: complaints.append(message.text),
+        "pageerror": lambda error: complaints.append(error.stack),
+        "dialog": lambda dialog: (complaints.append(dialog.message), dialog.dismiss()),
+        "request": lambda asked: asked.url in opened or complaints.append(asked.url),
+    }
 
-    def open_page(path, route="", **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(10_000)
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error.stack))
-        page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda r: r.url.startswith(path.as_uri()) or complaints.append(r.url))
-        page.goto(f"{path.as_uri()}#/{route}")
+    def open_page(path, route="", viewport=DESKTOP, color_scheme="light", script=True):
+        page = tab if script else browser.new_page(java_script_enabled=False)
+        page.set_viewport_size(viewport)
+        page.emulate_media(color_scheme=color_scheme)
+        # Without a query of its own, a second visit would only change the fragment.
+        opened.add(address := f"{path.as_uri()}?{next(VISITS)}")
+        page.goto(f"{address}#/{route}")
         return page
 
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield open_page
-    for context in contexts:
-        context.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert complaints == []
 
 

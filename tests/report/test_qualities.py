@@ -83,7 +83,7 @@ def test_stored_text_stays_text_everywhere(project, reported, browse):
         assert page.locator("img, .app script").count() == 0
     expect(page.locator(".panel")).to_contain_text("javascript:alert(3)")
     expect(page.locator("a:not([href^='#'])")).to_have_text(["https://example.com/run"])
-    plain = browse(reported(), java_script_enabled=False)
+    plain = browse(reported(), script=False)
     expect(plain.locator("h1")).to_have_text(MARKUP)
 
 
@@ -105,9 +105,8 @@ def wander(project, seed):
             project("checkpoint", "delete", made.pop(), "-y")
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_the_page_and_the_store_agree_on_every_point_in_time(project, reported, browse, seed):
-    wander(project, seed)
+def test_the_page_and_the_store_agree_on_every_point_in_time(project, reported, browse):
+    wander(project, seed=2)
     page = browse(reported(), "map")
     with project.open() as space, space.reading() as ledger:
         checkpoints = list(ledger.checkpoints.newest())

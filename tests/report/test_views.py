@@ -164,7 +164,7 @@ def test_records_can_be_searched_filtered_and_sorted(visit):
 
 
 def test_a_link_opens_a_record_whole_and_its_commands_run(visit, story):
-    page = visit("records?open={redis}", permissions=["clipboard-read", "clipboard-write"])
+    page = visit("records?open={redis}")
     expect(page.locator(".panel")).to_contain_text("Why Hosts must share counts")
     expect(section(page, "Links").locator("b")).to_have_text(["supersedes", "supported by"])
     expect(section(page, "History")).to_contain_text("codex")
@@ -221,6 +221,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(visit):
     page.get_by_label("Switch between light and dark").click()
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(250, 248, 244)")
+    page.evaluate("localStorage.clear()")
 
 
 def test_the_switcher_reaches_an_empty_space_which_says_what_to_do_first(visit):
@@ -232,7 +233,7 @@ def test_the_switcher_reaches_an_empty_space_which_says_what_to_do_first(visit):
 
 
 def test_the_state_can_be_read_without_the_script(visit):
-    text = visit(java_script_enabled=False).locator("main").inner_text()
+    text = visit(script=False).locator("main").inner_text()
     for words in ("Ship rate limiting", "Count in Redis", "cursor: Run a load test", "burst size"):
         assert words in text
     assert "Count in memory" not in text
