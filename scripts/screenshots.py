@@ -37,7 +37,9 @@ def demo_report(home: Path) -> Path:
     return home / "demo.html"
 
 
-def shoot(browser: Browser, report: Path, picture: Path, view: str, theme: str, screen: str) -> None:
+def shoot(
+    browser: Browser, report: Path, picture: Path, view: str, theme: str, screen: str
+) -> None:
     scheme = "dark" if theme == "dark" else "light"
     page = browser.new_page(viewport=SCREENS[screen], color_scheme=scheme, device_scale_factor=1.5)
     page.goto(f"{report.resolve().as_uri()}#/{view}")

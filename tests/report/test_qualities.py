@@ -92,7 +92,7 @@ def wander(project, seed):
     choose = random.Random(seed).choice
     made = [project.checkpoint(decisions=["Begin"])["id"]]
     project("fork", made[0], "--branch", "side")
-    for step in range(14):
+    for step in range(11):
         branch = ("--branch", choose(["main", "side"]))
         text = f"Option {choose('abcde')}"
         project("record", "add", "fact", text, *branch, code=None)

@@ -10,7 +10,8 @@ const BEND_BREADTH = 8;
 
 /**
  * `boxes` are `{ id, length, breadth }` and `edges` are `{ base, top }`. Each box gains `along` and
- * `across`, its centre. The result has the whole size and, for each edge, the boxes it runs through.
+ * `across`, its centre. The result has the whole size, the boxes in reading order and, for each
+ * edge, the boxes it runs through.
  
  */
 export function layOut(boxes, edges, { layerGap, ...frame }) {
@@ -62,7 +63,7 @@ function layIsland({ members, routes }, layerGap) {
   for (const box of all) box.across -= edge;
   const breadth = greatest(all.map((box) => box.across + box.breadth / 2));
   const stated = routes.filter((route) => !route.edge.context).length;
-  return { all, length, breadth, weight: stated * 10 + routes.length };
+  return { all: layers.flat(), length, breadth, weight: stated * 10 + routes.length };
 }
 
 /** Each box goes one layer past all that it rests on. An edge that closes a cycle is turned round. */
@@ -165,7 +166,11 @@ function pack(islands, { room, wide }) {
     for (const box of all)
       Object.assign(box, { along: box.along + along, across: box.across + across });
   }
-  return { length: best.length, breadth: best.breadth };
+  return {
+    length: best.length,
+    breadth: best.breadth,
+    ordered: best.placed.flatMap(({ all }) => all),
+  };
 }
 
 /** Drops each island into the highest place where it fits within `limit`. */

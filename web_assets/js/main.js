@@ -24,7 +24,7 @@ const VIEWS = {
 const RELOAD_MS = 10_000;
 
 const app = document.querySelector(".app");
-const main = h("main", { tabindex: -1 });
+const main = h("main", { tabindex: 0 });
 const parts = {};
 
 const showSpace = whenChanged(["space"], (params) => {

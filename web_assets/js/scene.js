@@ -26,14 +26,14 @@ export function drawScene(viewport, { nodes, edges }, state, direction) {
     room: { length: roomAlong, breadth: roomAcross },
     wide: direction === "wide",
   };
-  const { routes, length, breadth } = layOut(boxes, edges, options);
+  const { routes, ordered, length, breadth } = layOut(boxes, edges, options);
   for (const box of boxes) {
     const [x, y] = turn(box.along - box.length / 2, box.across - box.breadth / 2);
     Object.assign(box.element.style, { left: `${x}px`, top: `${y}px` });
   }
   const lines = new Map(routes.map((route) => [route.edge, drawEdge(route, turn)]));
   const [width, height] = turn(length, breadth);
-  const inReadingOrder = boxes.sort((a, b) => a.across - b.across).map((box) => box.element);
+  const inReadingOrder = ordered.map((box) => box.element);
   const drawing = svg("svg.edges", { width, height, "aria-hidden": "true" }, [...lines.values()]);
   fill(viewport.sheet, drawing, inReadingOrder);
   viewport.show(width, height);
