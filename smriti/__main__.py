@@ -1,5 +1,6 @@
 """The program's entry point."""
 
+import gc
 import io
 import os
 import sys
@@ -11,13 +12,21 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     arguments = [_as_utf8(argument) for argument in sys.argv[1:]]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
-        # Hooks fire on every edit, and click alone would take most of their time.
-        from smriti.hooks.main import main as hook
-
-        sys.exit(hook(arguments[1:]))
+        _hook(arguments[1:])
     from smriti.cli.root import run
 
     sys.exit(run(arguments))
+
+
+def _hook(arguments: list[str]) -> None:
+    """Hooks fire on every edit, so they do without click, the collector and a tidy exit.
+
+    Taking the interpreter apart costs as much as starting it, and all is closed by then.
+    """
+    gc.disable()
+    from smriti.hooks.main import main as hook
+
+    os._exit(hook(arguments))
 
 
 def _as_utf8(argument: str) -> str:

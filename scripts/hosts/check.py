@@ -46,7 +46,9 @@ class Trial:
 
     def run(self, *command, **env):
         options = {"capture_output": True, "text": True, "stdin": subprocess.DEVNULL}
-        self.last = subprocess.run(command, cwd=self.top, env=self.env | env, timeout=180, **options)
+        self.last = subprocess.run(
+            command, cwd=self.top, env=self.env | env, timeout=180, **options
+        )
         return self.last
 
     def smriti(self, *arguments):

@@ -1,30 +1,42 @@
-"""What an agent is told unasked. Each thing is said once, and most of the time there is nothing."""
+"""What an agent is told about a file that it edits. Each thing is said once."""
 
 from collections.abc import Iterable, Iterator
 
 from smriti.actions import hints
 from smriti.actions.conversation import Conversation
-from smriti.model.text import one_line
+from smriti.git.repo import all_checkouts
+from smriti.model.globs import covers
+from smriti.model.text import listed, one_line
 
 _MOST_FILES = 10
+"""How many files of one patch are looked into beyond their claims."""
 
 
 def about_files(talk: Conversation, paths: Iterable[str]) -> Iterator[str]:
-    for path in talk.in_checkout(paths)[:_MOST_FILES]:
-        yield from _claimed(talk, path)
-        yield hints.before_edit(talk.space, path, talk.listener)
+    for position, path in enumerate(talk.in_checkout(paths)):
+        closely = position < _MOST_FILES
+        others = _claimed(talk, path) or (closely and _being_changed(talk, path))
+        if others and talk.first_time(path):
+            yield one_line(f"Smriti: {path} is {others}.")
+        if closely:
+            yield hints.before_edit(talk.space, path, talk.listener)
 
 
-def _claimed(talk: Conversation, path: str) -> Iterator[str]:
-    actor = talk.space.actor
-    others = [c for c in talk.live_claims if c.paths and c.session != actor.session]
-    if not others:
-        return
-    from smriti.model.globs import covers
+def _claimed(talk: Conversation, path: str) -> str:
+    holders = [
+        f'{claim.agent} [{talk.space.short(claim.id)}] for "{one_line(claim.scope, 100)}"'
+        for claim in talk.live_claims
+        if (claim.agent, claim.session) != talk.space.actor
+        and any(covers(pattern, path) for pattern in claim.paths)
+    ]
+    return f"claimed by {listed(holders)}" if holders else ""
 
-    for claim in others:
-        if any(covers(p, path) for p in claim.paths) and talk.first_time(f"{claim.id} {path}"):
-            yield one_line(
-                f"Smriti: {path} is claimed by {claim.agent} [{talk.space.short(claim.id)}]"
-                f' for "{one_line(claim.scope, 100)}".'
-            )
+
+def _being_changed(talk: Conversation, path: str) -> str:
+    repo = talk.space.repo
+    if repo is None or len(all_checkouts(repo)) < 2:
+        return ""
+    from smriti.actions.radar import editors_of
+
+    editors = [side.label for side in editors_of(talk.space, path)]
+    return f"also being changed by {listed(editors)} (`smriti radar`)" if editors else ""

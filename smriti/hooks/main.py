@@ -24,11 +24,9 @@ def main(arguments: list[str]) -> int:
         payload = payloads.parse(_input(), options.get("host"), os.environ)
         sys.stdout.write(payloads.reply(payload.host, event, respond(event, payload, options)))
         sys.stdout.flush()
-    except BrokenPipeError:
-        # The host has gone. Python would flush again as it exits, and report that in its code.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        print(f"smriti hook: {error}", file=sys.stderr)
+        with contextlib.suppress(OSError):
+            print(f"smriti hook: {error}", file=sys.stderr, flush=True)
     return 0
 
 

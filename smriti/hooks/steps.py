@@ -80,6 +80,12 @@ def _about_files(talk: Conversation, payload: Payload) -> Iterator[str]:
         yield from notices.about_files(talk, payload.files)
 
 
+def _about_files_late(talk: Conversation, payload: Payload) -> Iterator[str]:
+    """Where a host cannot speak before an edit, after it is the next best."""
+    if hook_of(payload.host, "pre-edit") is None:
+        yield from _about_files(talk, payload)
+
+
 def _about_prompt(talk: Conversation, payload: Payload) -> Iterator[str]:
     if payload.prompt:
         from smriti.actions import hints
@@ -105,8 +111,7 @@ STEPS = {
     "session-start": Steps(do=(_begin,), say=(_brief,)),
     "prompt": Steps(say=(_about_prompt,)),
     "pre-edit": Steps(say=(_about_files,)),
-    # Some hosts cannot speak before an edit. Where one could, this finds nothing left to say.
-    "post-tool": Steps(do=(_note_tool,), say=(_about_files,)),
+    "post-tool": Steps(do=(_note_tool,), say=(_about_files_late,)),
     "pre-compact": Steps(do=(_hand_off,), wait=1.0),
     "stop": Steps(do=(_note_message, _hand_off_early)),
     "session-end": Steps(do=(_note_end, _hand_off, _import_turns), wait=1.0),

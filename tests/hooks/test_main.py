@@ -88,21 +88,20 @@ def children():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 def test_the_written_command_runs_from_an_odd_folder_and_fails_open_once_moved(
-    project, zipapp, zipapp_cache, tmp_path
+    project, zipapp, tmp_path
 ):
     installed = tmp_path / "Zoë Test" / "my tools" / "smriti.pyz"
     installed.parent.mkdir(parents=True)
     shutil.copy(zipapp, installed)
-    env = {"XDG_CACHE_HOME": str(zipapp_cache)}
     project.add("decision", "Use Postgres")
-    project.process("init", "--host", "claude-code", program=[sys.executable, installed], env=env)
+    project.process("init", "--host", "claude-code", program=[sys.executable, installed])
     settings = json.loads((project.path / ".claude/settings.local.json").read_text("utf-8"))
     shell = ["sh", "-c", settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]]
 
-    assert "Use Postgres" in project.process(program=shell, env=env).out
+    assert "Use Postgres" in project.process(program=shell).out
     assert "session-start just now, prompt never" in project("doctor").out
 
     installed.rename(tmp_path / "moved.pyz")
-    assert project.process(program=shell, env=env).out == ""
+    assert project.process(program=shell).out == ""
     report = project("doctor", code=1).out
     assert f"`{installed}`, which is not found. Run `smriti init --host claude-code`" in report

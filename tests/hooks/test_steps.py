@@ -102,6 +102,30 @@ def test_an_edit_under_anothers_claim_is_warned_of_once_for_each_file(project, c
     assert "src/b.py" in chat.about_to_edit("src/b.py")
 
 
+def test_an_edit_to_a_file_that_another_worktree_is_changing_is_warned_of_once(project, chat):
+    other = project.worktree("fix-login").as_("codex", "t-1")
+    other("claim", "create", "--scope", "Login")
+    other.write("README.md", "theirs\n")
+    assert "README.md is also being changed by codex" in chat.about_to_edit("README.md")
+    assert chat.about_to_edit("README.md") == chat.about_to_edit("other.md") == ""
+
+
+@pytest.mark.parametrize("host", ["claude-code", "vscode"])
+def test_what_is_known_of_a_file_is_said_once_in_each_conversation(project, host):
+    project.add("failure", "Parsing with regexes", "--path", "src/parse.py")
+    first, second = Chat(project, "s-1", host), Chat(project, "s-2", host)
+    said = first.about_to_edit("src/parse.py")
+    assert "Parsing with regexes" in said and count(said) < 200
+    assert first.about_to_edit("src/parse.py") == ""
+    assert second.about_to_edit("src/parse.py") == said
+
+
+def test_a_prompt_brings_up_a_strong_match_and_nothing_else(project, chat):
+    project.add("failure", "Caching sessions in Redis", "--why", "Evictions logged people out")
+    assert chat.hook("prompt", prompt="Make the banner blue") == ""
+    assert "Evictions" in chat.hook("prompt", prompt="Let us cache sessions in Redis")
+
+
 def test_a_host_that_cannot_speak_before_an_edit_warns_after_it(project):
     project.as_("codex", "t-1")("claim", "create", "--path", "src")
     gemini = Chat(project, host="gemini")
