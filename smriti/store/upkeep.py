@@ -12,13 +12,15 @@ from smriti.store.rows import EVENT, Rows
 from smriti.store.turns import Turns
 
 _BATCH = 2_000
+_STAMPS = ("seq", "clock", "born", "recency", "at", "touched", "agent", "session")
+"""Two machines that import one item each stamp their own copy, so a digest leaves these out."""
 
 
 def digest(rows: Rows) -> str:
     """A hash of a space's events and of the state folded from them, equal on equal replicas."""
     total = hashlib.sha256()
-    queries = [f"SELECT {EVENT} FROM events e WHERE e.home = :home ORDER BY e.id"]
-    queries += [_contents(rows, table, without=("seq",)) for table in PROJECTIONS]
+    queries = ["SELECT id, kind, subject, text, v FROM events WHERE home = :home ORDER BY id"]
+    queries += [_contents(rows, table, _STAMPS) for table in PROJECTIONS if table != "sessions"]
     for query in queries:
         for row in rows.run(query):
             total.update(ascii(row).encode())

@@ -17,6 +17,7 @@ from smriti.model.records import Draft
 from smriti.model.sessions import Actor
 from smriti.store import upkeep
 from smriti.store.database import Database
+from smriti.store.fold import PROJECTIONS
 from smriti.store.records import Filter
 
 SPACE = "a" * 32
@@ -43,7 +44,9 @@ def receive(space, batch):
 def digest(space):
     with space.reading() as ledger:
         assert upkeep.differences(ledger.rows) == []
-        return upkeep.digest(ledger.rows)
+        # Unlike the digest, this covers every column but the local row numbers.
+        tables = (upkeep._contents(ledger.rows, table, ("seq",)) for table in PROJECTIONS)
+        return upkeep.digest(ledger.rows), str([ledger.rows.run(t).fetchall() for t in tables])
 
 
 def standing(found):
