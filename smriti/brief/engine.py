@@ -104,17 +104,19 @@ def compose(title: str, sections: Iterable[Section], budget: int, aside: str = "
 def _fill(fillings: list[_Filling], room: int, budget: int) -> int:
     cap = max(22, budget // 14)
     ranked = sorted(fillings, key=lambda filling: filling.section.rank)
-    # Rank 0 is what must show whatever else does: all of its floor comes before any other's.
-    for group in ([f for f in ranked if not f.section.rank], ranked):
-        for depth in range(max((f.section.floor for f in group), default=0)):
-            for filling in group:
-                if len(filling.taken) == depth < filling.section.floor:
-                    room -= filling.take(room, cap)
+    turns = [(_turn(f.section, depth), f) for f in ranked for depth in range(f.section.floor)]
+    for _, filling in sorted(turns, key=lambda turn: turn[0]):
+        room -= filling.take(room, cap)
     while unfinished := [filling for filling in ranked if filling.waiting]:
         for filling in unfinished:
             for _ in range(filling.section.share):
                 room -= filling.take(room, cap)
     return room
+
+
+def _turn(section: Section, depth: int) -> int:
+    """When a section gets a line of its floor. Rank 0 must show whatever else does."""
+    return section.rank + 2 * depth if section.rank else depth - 10**9
 
 
 def _lengthen(fillings: list[_Filling], room: int) -> None:
