@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from smriti.actions import checkouts, records
+from smriti.actions import checkouts, precedents, records
 from smriti.actions.queueing import queueable
 from smriti.actions.space import Space
 from smriti.actions.writer import revising
@@ -10,6 +10,7 @@ from smriti.model import drafts, limits
 from smriti.model.claims import LEASE_HOURS, Claim, Release, Renewal
 from smriti.model.errors import BadInput, Contended, Misuse, NotFound, ReadOnly, Refused, one_of
 from smriti.model.globs import overlap
+from smriti.model.ids import MAIN
 from smriti.model.kinds import INTENTS
 from smriti.model.records import Record
 from smriti.model.text import folded, listed, one_line
@@ -53,7 +54,9 @@ def create(space: Space, request: Request) -> Claim:
         require_store(space)
     with space.writing() as ledger:
         task = _open_task(ledger, request.task) if request.task else None
-        return grant(space, ledger, drafted(space, request, task))
+        claim = grant(space, ledger, drafted(space, request, task))
+    precedents.guard(space, claim.scope, [claim.task or ""])
+    return claim
 
 
 def drafted(space: Space, request: Request, task: Record | None) -> Claim:
@@ -123,7 +126,8 @@ def end(space: Space, reference: str, status: str = "done", keep_task_open: bool
                 f"`{claim.task_id}` stays open: {listed([c.agent for c in sharers])} is on it."
             )
             return ended
-        writer.records = ledger.records_on(claim.branch_id)
+        merged = ledger.branches.get(claim.branch_id).disposition == "integrated"
+        writer.records = ledger.records_on(MAIN if merged else claim.branch_id)
         task = writer.records.lookup(claim.task_id)
         if not task or task.kind != "task" or task.status != "active":
             return ended
@@ -228,10 +232,16 @@ def _taken(ledger: Ledger, claim: Claim, holder: Claim) -> Contended:
     return Contended(f"{what} is claimed by {holder_of(ledger, holder)}, with {left} left.", hint)
 
 
+def _same_work(scope: str, other: str) -> bool:
+    from smriti.model.statements import RESEMBLES, resembles
+
+    return folded(scope) == folded(other) or resembles(scope, other) >= RESEMBLES
+
+
 def _warn_of_overlap(space: Space, ledger: Ledger, claim: Claim, other: Claim) -> None:
     if shared := [path for path in other.paths if any(overlap(path, own) for own in claim.paths)]:
         space.warn(f"Overlaps {listed(shared)}, claimed by {holder_of(ledger, other)}.")
-    elif not (claim.task and other.task) and folded(claim.scope) == folded(other.scope):
+    elif not (claim.task and other.task) and _same_work(claim.scope, other.scope):
         space.warn(
             f'Overlaps "{one_line(other.scope, 100)}", claimed by {holder_of(ledger, other)}.'
         )

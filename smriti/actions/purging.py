@@ -9,6 +9,7 @@ from smriti.model.copies import Copies
 from smriti.model.events import Event, understood
 from smriti.model.records import Mask, Purge, Record
 from smriti.model.text import listed
+from smriti.system import reports
 
 
 class Purged(NamedTuple):
@@ -40,6 +41,7 @@ def purge(space: Space, reference: str) -> Purged:
             others = listed(sorted(map(ledger.ids.short, quoting)), 10)
             space.warn(f"Other records hold some of the same words, and were left: {others}.")
     space.traces.erase()
+    reports.discard(space.info.id)
     return Purged(record.id, len(history), len({mask.event for mask in masks}))
 
 

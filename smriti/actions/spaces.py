@@ -17,7 +17,7 @@ from smriti.store.database import Database
 from smriti.store.local import Local
 from smriti.store.rows import Rows
 from smriti.store.spaces import Entry, Spaces
-from smriti.system import files
+from smriti.system import files, reports
 
 
 class Attached(NamedTuple):
@@ -120,6 +120,7 @@ def delete(space: Space, *, force: bool = False, dry_run: bool = False) -> Delet
         upkeep.erase(space.database, space.home)
     space.traces.erase(everything=True)
     space.traces.stop()
+    reports.discard(space.info.id)
     return doomed
 
 

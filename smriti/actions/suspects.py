@@ -4,13 +4,11 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from smriti.model.kinds import ASSERTING
 from smriti.model.records import Coexistence, Conflict, Record
 from smriti.model.statements import Relation, relate
 from smriti.model.terms import terms
 from smriti.store.ledger import Ledger
-
-ASSERTING = ("decision", "assumption", "fact", "preference", "finding", "observation")
-"""The kinds of record that say how things are, and so can be contradicted."""
 
 _NEAREST = 8
 _POSTINGS = 50

@@ -8,7 +8,7 @@ from smriti.model.checkpoints import Checkpoint
 from smriti.model.claims import Claim
 from smriti.model.ids import MAIN
 from smriti.model.kinds import DEFAULT_PRIORITY
-from smriti.model.records import Record
+from smriti.model.records import Feedback, Record
 from smriti.model.sessions import Handoff
 from smriti.model.text import listed, one_line
 from smriti.model.times import ago, span
@@ -23,9 +23,16 @@ def record_line(scene: Scene, record: Record, *, with_kind: bool = False) -> Lin
     words = record.text + (f" — {record.why}" if record.why else "")
     if record.steps:
         words += ": " + "; ".join(f"{n}. {step}" for n, step in enumerate(record.steps, 1))
-    details = [*details_of(record), *scene.marks(record)]
+    details = [*details_of(record), *_outcomes(scene, record), *scene.marks(record)]
     lead = f"- {one_line(record.kind, 20)}: " if with_kind else "- "
     return Line(words, receipt(scene, record.id, *details), lead, (record,))
+
+
+def _outcomes(scene: Scene, record: Record) -> list[str]:
+    """How often following a procedure has worked, and failed."""
+    uses = scene.ledger.about(record.id, Feedback) if record.kind == "procedure" else []
+    counts = {name: sum(use.rating == name for use in uses) for name in ("worked", "failed")}
+    return [f"{name} {number}x" for name, number in counts.items() if number]
 
 
 def details_of(record: Record) -> list[str]:

@@ -19,7 +19,7 @@ from smriti.render.reply import Reply
 from smriti.system import files
 
 
-@click.group(cls=Group)
+@click.group(cls=Group, elsewhere={"review": "checkpoint_review"})
 def checkpoint() -> None:
     """Record a turning point, and read earlier ones."""
 

@@ -92,6 +92,21 @@ def renew(space: Space, reference: str, ttl_hours: float | None) -> Reply:
     return render.renewed(space, claims.renew(space, reference, ttl_hours))
 
 
+@claim.command()
+@frame.reference
+@click.option("--force", is_flag=True, help="Even from a holder that is still active.")
+@_worktree
+def takeover(space: Space, reference: str, force: bool, worktree: str | None) -> Reply:
+    """Take over an expired or silent claim, and see what it left.
+
+    ID is the claim or its task. The old claim's id stops working.
+    """
+    from smriti.actions.takeover import take_over
+    from smriti.render.takeover import taken_over
+
+    return taken_over(space, take_over(space, reference, force=force, worktree=worktree))
+
+
 @claim.command("list")
 @frame.space_argument
 @frame.bounded(50, "Include expired and ended claims, and lift the limit.")

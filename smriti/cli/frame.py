@@ -1,5 +1,6 @@
 """What every command shares: the common options, an open space, and one way to reply."""
 
+import importlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -84,8 +85,21 @@ class Group(click.Group):
 
     command_class = WithSpace
 
+    def __init__(self, *args: Any, elsewhere: dict[str, str] | None = None, **kwargs: Any) -> None:
+        """`elsewhere` names the module of each command that is imported only when it is used."""
+        super().__init__(*args, **kwargs)
+        self._elsewhere = elsewhere or {}
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return [*self.commands, *self._elsewhere]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if module := self._elsewhere.get(cmd_name):
+            command: click.Command = getattr(
+                importlib.import_module(f"smriti.cli.{module}"), cmd_name
+            )
+            return command
+        return self.commands.get(cmd_name)
 
 
 def wants_json() -> bool:

@@ -10,7 +10,6 @@ from smriti.actions.space import Space
 from smriti.cli import frame
 from smriti.cli.frame import F, Group, long_text
 from smriti.cli.output import confirm
-from smriti.cli.triage import triage
 from smriti.model.codec import encode
 from smriti.model.kinds import INTENTS
 from smriti.model.records import Draft
@@ -63,7 +62,11 @@ def _draft(space: Space, body_file: str | None, expires: str | None, **given: An
     return Draft(**said, expires_at=deadline(expires, space.now()) if expires else None)
 
 
-@click.group(cls=Group)
+@click.group(
+    cls=Group,
+    elsewhere=dict.fromkeys(("review", "link", "unlink", "feedback"), "reviews")
+    | {"triage": "triage"},
+)
 def record() -> None:
     """Add, change and list decisions, tasks, failures and other records."""
 
@@ -162,6 +165,3 @@ def purge(space: Space, reference: str, yes: bool) -> Reply:
     copies = f", and its words masked in {counted(gone.copies, 'other place')}" * bool(gone.copies)
     counts = f"{counted(gone.revisions, 'revision')} blanked{copies}"
     return Reply(f"Purged [{space.short(gone.id)}]: {counts}.", encode(gone) | {"purged": True})
-
-
-record.add_command(triage)

@@ -40,6 +40,9 @@ KINDS = {
     )
 }
 
+ASSERTING = ("decision", "assumption", "fact", "preference", "finding", "observation")
+"""The kinds of record that say how things are, and so can be contradicted."""
+
 STATUSES = ("active", "done", "superseded", "rejected", "archived")
 STANDING = ("active", "done")
 """A record with one of these statuses holds its key."""

@@ -103,6 +103,11 @@ class Record(NamedTuple):
         return self.text == PURGED
 
     @property
+    def has_reason(self) -> bool:
+        inline = (" because ", " since ", " so that ", " to avoid ", " due to ", " — ")
+        return bool(self.why or self.body) or any(mark in self.text.lower() for mark in inline)
+
+    @property
     def handle(self) -> str:
         """What other records call it by."""
         return self.key or self.id

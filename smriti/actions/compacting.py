@@ -1,0 +1,106 @@
+"""Keeping memory small. It only archives, so `record revive` undoes any of it."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from smriti.actions.space import Space
+from smriti.actions.suspects import related
+from smriti.actions.writer import revising
+from smriti.model.kinds import ASSERTING, KINDS, TRUST
+from smriti.model.records import Coexistence, Feedback, Record
+from smriti.model.times import EPOCH
+from smriti.store.ledger import Ledger
+from smriti.store.records import Filter
+
+UNUSED_DAYS = 90
+
+
+class Archival(NamedTuple):
+    record: Record
+    reason: str
+    """One of: expired, duplicate, unused."""
+    kept: Record | None = None
+    """The record that says the same."""
+
+
+def compact(
+    space: Space, *, unused_days: int = UNUSED_DAYS, dry_run: bool = False
+) -> list[Archival]:
+    with space.reading() as ledger:
+        records = [r for r in ledger.records.matching(Filter()) if not r.conflict][::-1]
+        expired = [
+            Archival(r, "expired") for r in records if r.expires_at and r.expires_at <= ledger.now
+        ]
+        plan = {one.record.id: one for one in expired}
+        for one in _duplicates(ledger, [r for r in records if r.id not in plan]):
+            plan[one.record.id] = one
+        kept = {one.kept.id for one in plan.values() if one.kept}
+        rest = [r for r in records if r.id not in plan and r.id not in kept]
+        plan |= {r.id: Archival(r, "unused") for r in _unused(space, ledger, rest, unused_days)}
+    if dry_run:
+        return list(plan.values())
+    with revising(space) as writer:
+        # Finding duplicates takes a while, and nobody should wait for it; so look again.
+        due = [one for one in plan.values() if writer.records.get(one.record.id) == one.record]
+        for one in due:
+            comment = (
+                f"Duplicate of {writer.ledger.ids.short(one.kept.id)}"
+                if one.kept
+                else one.reason.title()
+            )
+            writer.revise(one.record, "retired", status="archived", comment=comment)
+    return due
+
+
+def _duplicates(ledger: Ledger, records: list[Record]) -> Iterator[Archival]:
+    apart = {one for coexistence in ledger.every(Coexistence) for one in coexistence.records}
+    for kind in (*ASSERTING, "failure"):
+        gone: set[str] = set()
+        keepers: set[str] = set()
+        for older, newer, relation in related(
+            [r for r in records if r.kind == kind and r.in_force]
+        ):
+            if relation.kind != "restates" or {older.id, newer.id} & gone:
+                continue
+            kept, spare = sorted((older, newer), key=lambda r: _worth(ledger, r), reverse=True)
+            if _adds_nothing(ledger, spare, kept) and spare.id not in apart | keepers:
+                gone.add(spare.id)
+                keepers.add(kept.id)
+                yield Archival(spare, "duplicate", kept)
+
+
+def _worth(ledger: Ledger, record: Record) -> tuple[object, ...]:
+    backed = bool(ledger.links.evidence(record.id))
+    return (
+        record.pinned,
+        bool(record.key),
+        TRUST.get(record.trust, 0),
+        backed,
+        len(record.text + record.why),
+    )
+
+
+def _adds_nothing(ledger: Ledger, spare: Record, kept: Record) -> bool:
+    """A revived record was wanted back; one with a key, evidence or links is named elsewhere."""
+    named = spare.key or ledger.links.evidence(spare.id) or ledger.links.reaching(spare.id)
+    own_words = (spare.why and not kept.has_reason) or (spare.body and spare.body != kept.body)
+    return not (spare.pinned or named or own_words or spare.change == "revived")
+
+
+def _unused(space: Space, ledger: Ledger, records: list[Record], days: int) -> Iterator[Record]:
+    uses, long_ago = space.traces.uses(), ledger.now - timedelta(days=days)
+    needed = {handle for record in records for handle in record.blocked_by}
+
+    def last_use(record: Record) -> datetime:
+        rated = [feedback.created_at for feedback in ledger.about(record.id, Feedback)]
+        claimed = [claim.created_at for claim in ledger.claims.on_task(record.id)]
+        return max(uses.get(record.id, (0, EPOCH))[1], *rated, *claimed, record.updated_at)
+
+    for record in records:
+        enduring = record.kind not in KINDS or KINDS[record.kind].enduring
+        if enduring or record.pinned or record.trust == "accepted" or record.handle in needed:
+            continue
+        if record.updated_at < long_ago and last_use(record) < long_ago:
+            if not any(r.in_force for r in ledger.records.many(ledger.links.resting_on(record.id))):
+                yield record

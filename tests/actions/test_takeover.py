@@ -1,0 +1,41 @@
+import pytest
+
+from smriti.actions import checkpoints, claims, handoffs, records
+from smriti.model.checkpoints import CheckpointDraft
+from smriti.model.records import Draft
+from tests.fixtures.project import at
+
+
+@pytest.fixture
+def task(project):
+    project.add("task", "Build the API", "--key", "api")
+
+
+def test_a_takeover_shows_all_that_a_silent_holder_left_and_fences_it_out(project, task):
+    theirs = project.worktree("theirs")
+    with theirs.open("a", "s1", clock=at(minutes=-45)) as space:
+        old = claims.create(space, claims.Request(task="api"))
+        checkpoints.create(space, CheckpointDraft("Routes are in"))
+        records.add(space, Draft("failure", "Mounting under /v2"))
+        handoffs.leave(space, handoffs.Word("Auth is missing", next=("Add tokens",)))
+    theirs.commit("routes.py")
+    theirs.write("auth.py", "")
+    reply = project.as_("b")("claim", "takeover", old.id[:7]).out
+    for fact in ("Routes are in", "/v2", "Add tokens", "Change routes.py", "auth.py"):
+        assert fact in reply
+    assert ": b (claim" in theirs.as_("a", "s1")("claim", "done", old.id, code=3).err
+    project.as_("c")("claim", "takeover", old.id, "--force", code=3)
+    assert [claim["agent"] for claim in project.json("claim", "list")["claims"]] == ["b"]
+
+
+def test_a_live_holder_is_taken_over_only_by_force(project, task):
+    old = project.as_("a").json("claim", "next")
+    assert "--force" in project("claim", "takeover", old["id"], code=3).err
+    assert project.json("claim", "takeover", "api", "--force")["id"] != old["id"]
+
+
+def test_an_expired_claim_is_offered_in_the_brief(project, task):
+    with project.open("a", clock=at(hours=-5)) as space:
+        old = claims.create(space, claims.Request(task="api"))
+    assert f"claim takeover {old.id[:7]}" in project("state").out
+    assert project.json("claim", "takeover", old.id)["task_id"] == "api"
