@@ -1,0 +1,37 @@
+"""`quickstart`."""
+
+import sys
+
+import click
+
+from smriti.actions import quickstart as demo
+from smriti.actions import state
+from smriti.actions.opening import open_space
+from smriti.actions.space import Caller
+from smriti.cli import frame
+from smriti.cli.frame import WithCaller
+from smriti.cli.output import confirm
+from smriti.model.errors import Misuse
+from smriti.render import quickstart as render
+from smriti.render.reply import Reply
+
+
+@click.command(cls=WithCaller)
+@click.option("--remove", is_flag=True, help="Delete the demo.")
+@click.option("--reset", is_flag=True, help="Delete the demo, and seed it again.")
+@frame.assume_yes
+def quickstart(caller: Caller, remove: bool, reset: bool, yes: bool) -> Reply:
+    """Seed a demo space, and print a three-minute tour."""
+    if remove and reset:
+        raise Misuse("--remove and --reset cannot both be given.", "Choose one.")
+    found = demo.existing(caller)
+    if found and (remove or reset):
+        confirm(f"Delete the space `{demo.NAME}`?", yes=yes)
+        demo.remove(caller)
+    if remove:
+        return render.removed(bool(found))
+    fresh = reset or not found
+    if fresh:
+        demo.seed(caller)
+    with open_space(caller._replace(space=demo.NAME, branch=None)) as space:
+        return render.tour(state.state(space, 700), sys.argv[0], fresh=fresh)
