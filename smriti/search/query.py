@@ -41,10 +41,6 @@ class Query(NamedTuple):
         return [concept.word for concept in self.concepts if concept.essential]
 
     @property
-    def stems(self) -> set[str]:
-        return {*self.words, *map(english.root, self.words)}
-
-    @property
     def asks_when(self) -> bool:
         return "when" in self.words[:2] or self.words[:2] == ("how", "long")
 

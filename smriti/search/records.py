@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from smriti.model.kinds import DEFAULT_PRIORITY
 from smriti.model.text import folded
+from smriti.search.english import root
 from smriti.search.excerpts import best_line
 from smriti.search.hits import Hit
 from smriti.search.matching import Matching
@@ -52,10 +53,13 @@ class Scored(NamedTuple):
 
 def rank(written: Written, query: Query, matching: Matching, most: int) -> list[Scored]:
     """Best first. History has a pool of its own, so that it cannot crowd out what stands."""
-    standing = matching.best(written._replace(history=False).admit, max(_POOL, most * 2))
-    past = matching.best(written.admit, max(_POOL, most * 2)) if written.history else {}
+    pool = max(_POOL, most * 2)
+    standing = matching.best(written._replace(history=False).admit, pool)
+    past = matching.best(written.admit, pool) if written.history else {}
+    said = {*query.words, *map(root, query.words)}
+    asked_for = {kind for kind, cues in ASKS_FOR.items() if said.intersection(cues.split())}
     scored = [
-        _scored(entry, found, matching.scores[found], query)
+        _scored(entry, found, matching.scores[found], query, asked_for)
         for found, entries in (standing | past).items()
         for entry in entries
     ]
@@ -75,7 +79,7 @@ def _varied(scored: list[Scored], written: Written) -> list[Scored]:
     for one in scored:
         factor = LEAST_ECHO
         if title := set(titles.get(one.entry.seq, "").lower().split()):
-            echoes = sum(2 * len(title & other) > len(title | other) for other in seen)
+            echoes = sum([3 * len(title & other) > len(title) + len(other) for other in seen])
             factor = max(LEAST_ECHO, ECHO**echoes)
             seen.append(title)
         factors = one.factors | ({"echo": factor} if factor < 1 else {})
@@ -122,11 +126,11 @@ def hits(
             yield hit._replace(excerpt=excerpt)
 
 
-def _scored(entry: Entry, found: int, words: float, query: Query) -> Scored:
+def _scored(entry: Entry, found: int, words: float, query: Query, asked_for: set[str]) -> Scored:
     factors = weights(entry)
     if found != entry.seq:
         factors["replacement"] = REPLACEMENT
-    if not set(ASKS_FOR.get(entry.kind, "").split()).isdisjoint(query.stems):
+    if entry.kind in asked_for:
         factors["asked for"] = ASKED_FOR
     if query.period:
         factors["date"] = 1 + DATE * query.period.nearness(datetime.fromisoformat(entry.at))

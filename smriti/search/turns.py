@@ -54,7 +54,7 @@ class TurnRanking:
         top = max(self.matching.scores.get(seq, 0.0) for seq in pool) or 0.5
         setting = _Setting(pool, self.matching, top)
         is_sentence = len(self._query.words) >= _SENTENCE
-        turns = self._said.near(list(pool)[: max(_POOL // 2, most)], 2) if is_sentence else {}
+        turns = self._said.near(list(pool)[: max(_POOL // 3, most)], 2) if is_sentence else {}
         ranked = [self._ranked(turn, setting) for turn in (turns | pool).values()]
         ranked.sort(key=lambda one: (-one.score, -one.turn.seq))
         scale = top / (ranked[0].score or 1.0)
@@ -71,7 +71,7 @@ class TurnRanking:
         return pool
 
     def _ranked(self, turn: Glimpse, setting: "_Setting") -> Ranked:
-        added = setting.of(turn)
+        added = setting.of(turn.place)
         if period := self._query.period:
             added["date"] = DATE * period.nearness(datetime.fromisoformat(turn.at))
         cues = (len(turn.ending) / 120 + 0.1) ** LENGTH * self._favoured.get(turn.speaker, 1.0)
@@ -87,28 +87,29 @@ class _Setting:
 
     def __init__(self, pool: dict[int, Glimpse], matching: Matching, top: float) -> None:
         self._top = top
-        self._turns = {turn.place: turn for turn in pool.values()}
         self._words = {turn.place: matching.matched(seq) for seq, turn in pool.items()}
         self._own = {
             turn.place: (matching.scores.get(seq, 0.0) / top) ** SHARPNESS
             for seq, turn in pool.items()
         }
         self._sessions = self._score_sessions()
+        self._lenders: dict[Place, dict[Place, float]] = {}
+        for turn in pool.values():
+            for step, share in NEIGHBOUR.items():
+                lenders = self._lenders.setdefault(
+                    (turn.home, turn.session, turn.position + step), {}
+                )
+                lenders[turn.place] = share + (REPLY if step == 1 and "?" in turn.ending else 0)
 
-    def of(self, turn: Glimpse) -> dict[str, float]:
-        home, session, position = turn.place
-        around = {step: (home, session, position - step) for step in NEIGHBOUR}
-        near = {step: place for step, place in around.items() if place in self._own}
-        lent = sum(NEIGHBOUR[step] * self._own[place] for step, place in near.items())
-        if 1 in near and "?" in self._turns[near[1]].ending:
-            lent += REPLY * self._own[near[1]]
-        held = self._words.get(turn.place, {})
-        missing = sum(v for word, v in self._union(list(near.values())).items() if word not in held)
-        return {
-            "words": self._own.get(turn.place, 0.0),
-            "neighbours": lent + MISSING_WORDS * missing / self._top,
-            "session": self._sessions[home, session],
-        }
+    def of(self, place: Place) -> dict[str, float]:
+        lent, held = 0.0, self._words.get(place, {})
+        lenders = self._lenders.get(place, {})
+        for lender, share in lenders.items():
+            lent += share * self._own[lender]
+        for word, earned in self._union(list(lenders)).items():
+            lent += 0.0 if word in held else MISSING_WORDS * earned / self._top
+        own, session = self._own.get(place, 0.0), self._sessions[place[:2]]
+        return {"words": own, "neighbours": lent, "session": session}
 
     def _score_sessions(self) -> dict[tuple[int, str], float]:
         """By its best turn, and by how much of the query its turns hold between them."""
@@ -124,6 +125,8 @@ class _Setting:
         }
 
     def _union(self, places: list[Place]) -> dict[str, float]:
+        if len(places) == 1:
+            return self._words[places[0]]
         best: dict[str, float] = {}
         for place in places:
             for word, earned in self._words[place].items():

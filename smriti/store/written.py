@@ -132,7 +132,11 @@ class Written(NamedTuple):
         return next((texts for _, texts in index.WORDS.source(self.conn, [seq])), ("", "", ""))
 
     def titles(self, seqs: list[int]) -> dict[int, str]:
-        return {seq: texts[0] for seq, texts in index.WORDS.source(self.conn, seqs)}
+        fields = (f"json_extract(text, '$.{name}')" for name in ("text", "message", "summary"))
+        title = f"substr(coalesce({', '.join(fields)}, ''), 1, 400)"
+        return dict(
+            self.conn.execute(f"SELECT seq, {title} FROM events WHERE {among('seq', seqs)}")
+        )
 
     def session(self, seq: int) -> str:
         return str(
