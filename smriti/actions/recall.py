@@ -11,6 +11,7 @@ from smriti.model.kinds import KINDS
 from smriti.search import engine, shaping
 from smriti.search.hits import Filters, Found, Hit
 from smriti.search.query import Query, parse
+from smriti.store import index
 from smriti.store.ledger import Ledger
 from smriti.store.spaces import Spaces
 
@@ -23,6 +24,10 @@ MOST_AROUND = 20
 _EVERYTHING = 100_000
 _SHAPED_FROM = 200
 """How many hits are read when they are to be spread, thinned out or totalled."""
+_UNINDEXED = (
+    "The search read everything, since this SQLite lacks FTS5 or one that lacks it wrote here. "
+    "Run `smriti doctor --repair` with a Python whose SQLite has it."
+)
 _SORTS = {
     **{name: kind.name for kind in KINDS.values() for name in (kind.name, kind.plural)},
     **{name: sort for sort in ("checkpoint", "handoff", "turn") for name in (sort, f"{sort}s")},
@@ -66,6 +71,8 @@ def recall(space: Space, request: Request) -> Recalled:
     shaped = request.spread or request.distinct or request.total
     with searching(space, everywhere=request.all_spaces) as (spaces, ledgers):
         query, filters = parse(request.query, space.now()), _filters(space, ledgers[0], request)
+        if not index.is_readable(space.database.conn):
+            space.warn(_UNINDEXED)
         most = max(limit + 1, _SHAPED_FROM if shaped else 0)
         found = engine.search(ledgers, query, filters, most)
         total = _total(request, query, found.hits, cut=len(found.hits) == most)

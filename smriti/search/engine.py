@@ -8,7 +8,6 @@ from smriti.search import records
 from smriti.search.hits import Filters, Found, Hit
 from smriti.search.matching import Likeness, Matching
 from smriti.search.query import Query
-from smriti.search.turns import TurnRanking
 from smriti.store.ledger import Ledger
 from smriti.store.said import Said
 from smriti.store.written import Written
@@ -85,6 +84,8 @@ def _in_ledgers(
 
 
 def _in_turns(said: Said, query: Query, most: int, like: Likeness | None) -> Found:
+    from smriti.search.turns import TurnRanking
+
     ranking = TurnRanking(said, query, like)
     ranked, matching = ranking.best(most), ranking.matching
     turns = said.whole([one.turn.seq for one in ranked])

@@ -60,9 +60,18 @@ class Matching:
     """A score of 1 is a row of average length that holds each word of the query once."""
 
     def __init__(
-        self, postings: Postings, query: Query, *, quick: bool = False, like: Likeness | None = None
+        self,
+        postings: Postings,
+        query: Query,
+        *,
+        quick: bool = False,
+        like: Likeness | None = None,
+        only: Callable[[], set[int] | None] = lambda: None,
     ) -> None:
-        """`quick` guesses at no word, and asks only whether a row holds a term."""
+        """`quick` guesses at no word, and asks only whether a row holds a term.
+
+        `only` may name the few rows of a large index that filters could admit.
+        """
         self._postings = postings
         self._count = cache(postings.count)
         self._quick = quick
@@ -70,7 +79,9 @@ class Matching:
         self._sought = [self._seek(concept) for concept in query.concepts]
         self._mass = sum(sought.mass for sought in self._sought) or 1.0
         self._common: list[str] = []
-        self._holders = self._read({form.term for s in self._sought for form in s.forms})
+        terms = {form.term for sought in self._sought for form in sought.forms}
+        rows = only() if postings.size > _SMALL else None
+        self._holders = self._read(terms) if rows is None else self._read_among(terms, rows)
         self._earned = [self._earnings(sought) for sought in self._sought]
         self._reward_pairs(query)
         self.scores = like.blended(self._totals()) if like else self._totals()
@@ -173,6 +184,16 @@ class Matching:
         for term in self._common:
             rows = self._postings.holding(term, selecting) if selecting else []
             holders[term] = dict.fromkeys(rows + newest.get(term, []), 1.0)
+        return holders
+
+    def _read_among(self, terms: set[str], rows: set[int]) -> dict[str, dict[int, float]]:
+        bounds = min(rows, default=0), max(rows, default=0)
+        holders = {}
+        for term in terms:
+            rare = self._count(term) <= _WEIGHED
+            weighed = self._postings.strengths(term) if rare else {}
+            held = rows.intersection(weighed if rare else self._postings.between(term, *bounds))
+            holders[term] = {row: weighed.get(row, 1.0) for row in held}
         return holders
 
     def _newest_with_common_terms(self) -> dict[str, list[int]]:

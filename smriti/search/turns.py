@@ -44,7 +44,9 @@ class TurnRanking:
         self._said = said
         self._query = query
         self._favoured, self.names = _speakers_named(query, said.speakers())
-        self.matching = Matching(said.postings(), query.without(self.names), like=like)
+        self.matching = Matching(
+            said.postings(), query.without(self.names), like=like, only=said.few
+        )
 
     def best(self, most: int) -> list[Ranked]:
         """The first scores what the best match does, so that turns compare with records."""

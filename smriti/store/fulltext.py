@@ -48,8 +48,11 @@ class FullText(NamedTuple):
         self.clear(conn)
 
     def usable(self, conn: sqlite3.Connection) -> bool:
-        found = conn.execute("SELECT version FROM index_versions WHERE name = ?", [self.name])
-        return [version for (version,) in found] == [terms.VERSION] and available()
+        return self._version(conn) == terms.VERSION and available()
+
+    def readable(self, conn: sqlite3.Connection) -> bool:
+        """Another splitter's terms are near enough to search by, until a write rebuilds them."""
+        return self._version(conn) != _STALE and available()
 
     def refresh(self, conn: sqlite3.Connection) -> bool:
         """Call before a write. False means that the write must pass the index by."""
@@ -109,6 +112,10 @@ class FullText(NamedTuple):
             conn.execute(
                 f"INSERT INTO {self.name}_data VALUES (1, x''), (10, ?)", [_EMPTY_STRUCTURE]
             )
+
+    def _version(self, conn: sqlite3.Connection) -> int:
+        found = conn.execute("SELECT version FROM index_versions WHERE name = ?", [self.name])
+        return int(next(found, [_STALE])[0])
 
     def _mark(self, conn: sqlite3.Connection, version: int) -> None:
         conn.execute("REPLACE INTO index_versions VALUES (?, ?)", [self.name, version])

@@ -67,6 +67,10 @@ def is_current(conn: sqlite3.Connection) -> bool:
     return all(table.usable(conn) for table in _tables())
 
 
+def is_readable(conn: sqlite3.Connection) -> bool:
+    return all(table.readable(conn) for table in _tables())
+
+
 def erase_traces(conn: sqlite3.Connection) -> None:
     """Leave no term of a removed event or turn in the index. Freed pages are the caller's."""
     for table in _tables():

@@ -28,6 +28,9 @@ class Postings(Protocol):
     def holding(self, term: str, with_any: Sequence[str] = ()) -> list[int]:
         """The rows that hold it, and one of the other terms if any are given."""
 
+    def between(self, term: str, first: int, last: int) -> list[int]:
+        """The rows in a range that hold it."""
+
     def newest(self, all_of: Sequence[str]) -> Iterator[int]:
         """The rows that hold every term, from the last added."""
 
@@ -39,7 +42,7 @@ class Postings(Protocol):
 
 
 def postings(conn: sqlite3.Connection, table: FullText) -> Postings:
-    return Indexed(conn, table) if table.usable(conn) else Scanned(conn, table)
+    return Indexed(conn, table) if table.readable(conn) else Scanned(conn, table)
 
 
 class Indexed:
@@ -71,12 +74,10 @@ class Indexed:
 
     def holding(self, term: str, with_any: Sequence[str] = ()) -> list[int]:
         others = f" AND ({' OR '.join(map(_quoted, with_any))})" if with_any else ""
-        # One value crosses from SQLite far faster than many rows do.
-        found = f"SELECT json_group_array(rowid) {self._matching}"
-        rows: list[int] = json.loads(
-            self._conn.execute(found, [_quoted(term) + others]).fetchone()[0]
-        )
-        return rows
+        return self._rows("", _quoted(term) + others)
+
+    def between(self, term: str, first: int, last: int) -> list[int]:
+        return self._rows(f"AND rowid BETWEEN {first:d} AND {last:d}", _quoted(term))
 
     def newest(self, all_of: Sequence[str]) -> Iterator[int]:
         found = f"SELECT rowid {self._matching} ORDER BY rowid DESC"
@@ -91,6 +92,11 @@ class Indexed:
         rows = [row for (row,) in self._conn.execute(first, [_quoted(stem + "*")])]
         texts = (text for _, row in self._table.source(self._conn, rows) for text in row)
         return [term for text in texts for term in terms.terms(text) if term[:2] == stem[:2]]
+
+    def _rows(self, condition: str, expression: str) -> list[int]:
+        # One value crosses from SQLite far faster than many rows do.
+        found = f"SELECT json_group_array(rowid) {self._matching} {condition}"
+        return list(json.loads(self._conn.execute(found, [expression]).fetchone()[0]))
 
     def _bm25(self, weights: Sequence[float]) -> str:
         return f"bm25({self._table.name}, {', '.join(map(str, weights))})"
@@ -116,6 +122,9 @@ class Scanned:
         rows = [seq for seq, text in self._texts.items() if start in text]
         others = {seq for other in with_any for seq in self.holding(other)}
         return [seq for seq in rows if seq in others] if with_any else rows
+
+    def between(self, term: str, first: int, last: int) -> list[int]:
+        return [seq for seq in self.holding(term) if first <= seq <= last]
 
     def newest(self, all_of: Sequence[str]) -> Iterator[int]:
         return iter(sorted(set.intersection(*(set(self.holding(t)) for t in all_of)), reverse=True))

@@ -11,6 +11,7 @@ from smriti.store.postings import Postings, postings
 from smriti.store.turns import COLUMNS, TURN_WORDS, turn_of
 
 _GLIMPSE = 600
+_FEW = 20_000
 
 
 class Glimpse(NamedTuple):
@@ -46,6 +47,21 @@ class Said(NamedTuple):
     def any(self) -> bool:
         sql = f"SELECT 1 FROM speakers WHERE {among('home', list(self.homes))}"
         return self.conn.execute(sql).fetchone() is not None
+
+    def few(self) -> set[int] | None:
+        """Every turn that may pass, where those are few. Sessions tell that without reading any."""
+        sessions = f"{among('s.home', list(self.homes))} AND s.last_at >= ?"
+        since = [iso(self.since) if self.since else ""]
+        sizes = (
+            f"SELECT total(turns) FROM (SELECT turns FROM speakers s WHERE {sessions} LIMIT 1000)"
+        )
+        if self.conn.execute(sizes, since).fetchone()[0] > _FEW:
+            return None
+        found = f"""SELECT t.seq
+            FROM (SELECT DISTINCT home, session FROM speakers s WHERE {sessions})
+            CROSS JOIN turns t USING (home, session) LIMIT {_FEW + 1}"""
+        seqs = {seq for (seq,) in self.conn.execute(found, since)}
+        return seqs if len(seqs) <= _FEW else None
 
     def within(self, start: datetime, end: datetime) -> "Said":
         return self._replace(since=max(start, self.since or start), until=end)

@@ -163,6 +163,18 @@ def test_a_speaker_or_a_date_in_the_query_picks_the_turn(project, space):
     assert found(project, "what happened on July 6th 2025") == ["The build was fixed again"]
 
 
+@pytest.mark.parametrize("small", [50_000, 1])
+def test_turns_are_filtered_before_the_cut_however_common_the_words(
+    project, space, monkeypatch, small
+):
+    for name, value in (("_SMALL", small), ("_WEIGHED", 5), ("_SELECTING", 5)):
+        monkeypatch.setattr(matching, name, value)
+    say(space, "today", "something about a cache", when=space.now())
+    say(space, "old", *(f"cache eviction {n}" for n in range(400)))
+    assert found(project, "cache eviction", "--since", "1d") == ["something about a cache"]
+    assert found(project, "cache eviction 17")[0] == "cache eviction 17"
+
+
 def test_results_can_be_spread_and_thinned_out(project, space):
     say(space, "s1", "flaky test", "flaky test", "flaky test")
     say(space, "s2", "one more flaky thing in a much longer turn")
@@ -204,6 +216,8 @@ def test_it_falls_back_to_reading_everything_without_fts5(project, space, monkey
     project.add("decision", "Cache pages too")
     say(space, "s1", "Caching is hard")
     assert len(found(project, "caching")) == 3
+    assert "lacks FTS5" in project("recall", "caching").err
+    assert "Cache pages too" in project("state").out
 
 
 AWKWARD = ['"', "*", "NEAR(", "a AND", "x:y", "^", "\0", "\ud800", "31 February 2025", "缓", "../"]
