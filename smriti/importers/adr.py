@@ -36,14 +36,20 @@ _SUPERSEDES = r"(?im)(?:^|[.,;(*])\W*(?:super[sc]edes|replaces)\b(.*)"
 
 
 def recognises(source: Source) -> bool:
-    if not source.path.lower().endswith(documents.SUFFIXES) or _is_template(source):
+    """One comes into force unreviewed, so a note that only looks a little like one is left."""
+    name = os.path.basename(source.name)
+    if not name.lower().endswith(documents.SUFFIXES) or _is_template(source):
         return False
-    text, name = source.opening, os.path.basename(source.name)
-    decides = re.search(r"(?im)^#* *decision(?: outcome)?:?\s*$", text)
-    known_status = _STATUSES.keys() & re.findall(r"\w+", _field(text, "status").lower())
-    in_folder = os.path.basename(os.path.dirname(source.path)).lower() in documents.ADR_FOLDERS
-    numbered = re.match(_NUMBERED, name)
-    return bool((known_status and (decides or numbered)) or (in_folder and numbered and decides))
+    folder = os.path.basename(os.path.dirname(source.path)).lower()
+    filed = folder in documents.ADR_FOLDERS and source.stem.lower() not in ("readme", "index")
+    numbered = re.match(_NUMBERED, name) or re.match(r"(?i)# *adr\b", source.opening)
+    if not source.opening or not (filed or numbered):
+        return False
+    decisions = len(re.findall(r"(?im)^#* *decision(?: outcome)?:? *$", source.text))
+    has_status = bool(_STATUSES.keys() & re.findall(r"\w+", _field(source.text, "status").lower()))
+    if filed and numbered:
+        return decisions == 1 or (has_status and not decisions)
+    return decisions == 1 and has_status
 
 
 def _is_template(source: Source) -> bool:

@@ -136,3 +136,19 @@ def test_a_later_decision_record_supersedes_one_imported_before(project, old, ne
     assert found["Use Redis"]["superseded_by"] == found["Use SQLite"]["id"]
     assert (project.texts(), found["Use SQLite"]["agent"]) == (["Use SQLite"], "codex")
     assert project.json("import")["imported"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("HANDOFF.md", "# Retries\nStatus: implemented\n\n## Decision\nBack off.\n"),
+        ("docs/01-intro.md", "---\nstatus: approved\n---\n# Introduction\n"),
+        ("docs/adr/README.md", NYGARD.format(1, "How to write one", "Accepted")),
+        ("DECISIONS.md", "# ADR log\n" + 2 * NYGARD.format(1, "Use Redis", "Accepted")),
+    ],
+    ids=range(4),
+)
+def test_what_only_resembles_a_decision_record_puts_nothing_in_force(project, name, text):
+    project.write(name, text)
+    assert [source["format"] for source in project.json("import")["sources"]] == ["notes"]
+    assert project.json("state")["records"] == []
