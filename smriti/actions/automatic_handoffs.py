@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from smriti.actions import handoffs
 from smriti.actions.conversation import Conversation, excerpt
-from smriti.actions.opening import ATTACHMENT
+from smriti.actions.opening import ATTACHMENT, open_space
 from smriti.actions.space import Space
 from smriti.git.cache import stamp
 from smriti.git.drift import commits_since
@@ -51,6 +51,16 @@ def mark_start(talk: Conversation, *, keep_earlier: bool) -> None:
 
 def leave(talk: Conversation, message: str = "", transcript: str | None = None) -> Handoff | None:
     """Write one, unless the session was idle or has said where its work stands."""
+    message = message or (transcript and transcripts.last_message(transcript)) or ""
+    work = talk.work
+    if work and work.files and work.top != talk.space.top and os.path.isdir(work.top):
+        caller = talk.space.caller._replace(folder=work.top, space=talk.space.info.id)
+        with open_space(caller) as there:
+            return _leave(Conversation(there, talk.id), message)
+    return _leave(talk, message)
+
+
+def _leave(talk: Conversation, message: str) -> Handoff | None:
     space, facts = talk.space, _facts(talk)
     if not any(facts):
         return None
@@ -62,7 +72,6 @@ def leave(talk: Conversation, message: str = "", transcript: str | None = None) 
             files=_merged(facts.files, earlier.files),
             commits=_merged(facts.commits, earlier.commits),
         )
-    message = message or (transcript and transcripts.last_message(transcript)) or ""
     summary = redact(_summary(space, facts, excerpt(message) or talk.last_message))
     word = handoffs.Word(summary, files=facts.files, commits=facts.commits, automatic=True)
     if earlier and (earlier.summary, earlier.files) == (summary, facts.files):
@@ -84,7 +93,8 @@ def _facts(talk: Conversation) -> Facts:
         not_ours |= _set_up_by_init()
     before = set(start.dirty or ())
     changed = [path for path in dirty if path not in not_ours and _stamp(space, path) not in before]
-    found = commits_since(space.repo, start.commit, _MOST_COMMITS)
+    base = start.commit or next((claim.commit for claim in reversed(talk.claims)), None)
+    found = commits_since(space.repo, base, _MOST_COMMITS)
     commits = tuple(one_line(f"{commit.hash} {commit.subject}", 100) for commit in found)
     return Facts(talk.claims, _merged(changed, edited if commits else ()), commits)
 

@@ -58,6 +58,10 @@ class Conversation:
     def last_message(self) -> str:
         return self._traces.memo("last-message", self.id, str) or ""
 
+    @property
+    def work(self) -> Work | None:
+        return self._traces.memo("work", self.id, Work)
+
     def began(self, source: str) -> None:
         now = self.space.now()
         if source not in ("compact", "resume") or self.began_at == EPOCH:
@@ -77,11 +81,12 @@ class Conversation:
             self._keep("last-message", self.id, excerpt(message))
 
     def used_tool(self, edited: Iterable[str]) -> None:
-        before = self._traces.memo("work", self.id, Work)
-        earlier = before.files if before and before.top == self.space.top else ()
-        files = dict.fromkeys((*earlier, *map(redact, self.in_checkout(edited))))
-        work = Work(self.space.top, self.space.now(), tuple(files)[-limits.LIST_ITEMS :])
-        self._keep("work", self.id, work)
+        work, files = self.work, tuple(map(redact, self.in_checkout(edited)))
+        # A shell command says nothing of where the work is, so only an edit moves it.
+        if work is None or (work.top != self.space.top and (files or not work.files)):
+            work = Work(self.space.top, EPOCH)
+        files = tuple(dict.fromkeys((*work.files, *files)))[-limits.LIST_ITEMS :]
+        self._keep("work", self.id, Work(work.top, self.space.now(), files))
 
     def work_here(self, since: datetime) -> dict[str, Work]:
         """The work of every conversation that has used a tool in this checkout."""

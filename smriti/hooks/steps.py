@@ -11,6 +11,7 @@ from typing import NamedTuple
 from smriti.actions import opening, presence
 from smriti.actions.conversation import Conversation
 from smriti.actions.space import Caller, Space
+from smriti.git.repo import find_repo
 from smriti.hosts.identity import actor_from, actor_in_host
 from smriti.hosts.payloads import MAX_BYTES, MAX_TOKENS, Payload, hook_of
 from smriti.model.errors import NotFound, SmritiError
@@ -153,14 +154,23 @@ def _take_steps(space: Space, event: str, payload: Payload, wired_for: str) -> l
 
 def _caller(payload: Payload, options: Mapping[str, str]) -> Caller:
     named = {name: options.get(name) for name in ("space", "db", "branch")}
-    folder = payload.folder if payload.folder and os.path.isdir(payload.folder) else None
     given = {f"SMRITI_{name.upper()}": options[name] for name in {"agent", "session"} & {*options}}
     env = {**os.environ, **given}
     if payload.host:
         actor = actor_in_host(env, payload.host, payload.conversation)
     else:
         actor = actor_from(env, session=env.get("SMRITI_SESSION") or payload.conversation)
-    return opening.caller_from(folder=folder, **named)._replace(actor=actor)
+    return opening.caller_from(folder=_folder(payload), **named)._replace(actor=actor)
+
+
+def _folder(payload: Payload) -> str:
+    """An agent that opens a worktree edits there, while its host stays where it started."""
+    folder = payload.folder if payload.folder and os.path.isdir(payload.folder) else os.getcwd()
+    if payload.files:
+        here, there = find_repo(folder), find_repo(os.path.dirname(payload.files[0]))
+        if here and there and here.common_dir == there.common_dir and here.top != there.top:
+            return there.top
+    return folder
 
 
 def _fitted(lines: list[str]) -> str:

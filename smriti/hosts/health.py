@@ -1,6 +1,8 @@
 """Whether each host's wiring is whole, and still starts a program that exists."""
 
+import contextlib
 import os
+import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
@@ -30,6 +32,7 @@ def examine(top: str, fired: Mapping[str, datetime], now: datetime) -> Iterator[
         if any(_is_wired(editor, *place) for place in wiring.command_places(host)):
             yield from _commands(editor, host)
             yield from _guidance(editor, host)
+            yield from _older_hooks(editor, host)
             yield from _last_fired(host, fired, now)
         elif host in in_use and host.servers.files:
             message = f"{host.title} is in use here, and not wired."
@@ -97,6 +100,13 @@ def _unread(editor: Editor, text: str) -> bool:
     if override.exists:
         return Block().body_in(override.text) is None
     return text.encode().find(b"smriti:end") > _CODEX_READS_BYTES
+
+
+def _older_hooks(editor: Editor, host: Host) -> Iterator[Finding]:
+    with contextlib.suppress(BadInput):  # `_commands` has reported it.
+        if host.hooks and re.search(r"smriti.* state .*--compact", editor.read(host.hooks.file).text):
+            message = f"{host.hooks.file} also runs `smriti state`, so the brief comes twice."
+            yield Finding(f"{host.name} older hook", True, message, "Remove that hook.")
 
 
 def _last_fired(host: Host, fired: Mapping[str, datetime], now: datetime) -> Iterator[Finding]:

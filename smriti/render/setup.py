@@ -68,7 +68,8 @@ def skill_pack(text: str) -> Reply:
 def _lines(changes: Iterable[Change]) -> Iterator[str]:
     for change in changes:
         reason = f", because {change.reason}" if change.reason else ""
-        yield one_line(f"- {change.action} {change.path}: {change.what}{reason}")
+        verb = "removed from" if change.action == "removed" else change.action
+        yield one_line(f"- {verb} {change.path}: {change.what}{reason}")
         if change.snippet:
             yield f"  To add it yourself:\n{_fenced(change.snippet)}"
 

@@ -101,6 +101,15 @@ def test_a_host_with_no_end_of_session_hands_off_after_each_turn(project):
     assert standing(project)[0]["files"] == ["a.py"]
 
 
+def test_work_in_a_worktree_counts_though_the_host_stays_in_the_main_checkout(project, chat):
+    project.worktree("fix-login")
+    chat.edit("../fix-login/login.py")
+    chat.hook("post-tool", tool_name="Bash")
+    chat.hook("session-end")
+    (handoff,) = standing(project)
+    assert (handoff["files"], handoff["git_branch"]) == (["login.py"], "fix-login")
+
+
 def test_outside_git_the_files_are_those_that_tools_edited(project, tmp_path):
     plain = type(project)(tmp_path / "plain")
     plain.write("old.txt", "x")

@@ -81,6 +81,13 @@ def test_doctor_names_a_settings_file_that_no_longer_parses(project):
     assert "not valid JSON" in checks(project, code=1)["gemini"]["message"]
 
 
+def test_doctor_sees_a_hook_of_the_older_server(project):
+    older = {"hooks": [{"type": "command", "command": "smriti state --compact 2>/dev/null"}]}
+    project.write(".claude/settings.json", json.dumps({"hooks": {"SessionStart": [older]}}))
+    project("init", "--host", "claude-code")
+    assert "comes twice" in checks(project)["claude-code older hook"]["message"]
+
+
 def test_doctor_sees_a_block_that_codex_would_never_read(project):
     project.write("AGENTS.md", "rule\n" * 7000)
     project("init", "--host", "codex")
