@@ -104,7 +104,9 @@ def _unread(editor: Editor, text: str) -> bool:
 
 def _older_hooks(editor: Editor, host: Host) -> Iterator[Finding]:
     with contextlib.suppress(BadInput):  # `_commands` has reported it.
-        if host.hooks and re.search(r"smriti.* state .*--compact", editor.read(host.hooks.file).text):
+        if host.hooks and re.search(
+            r"smriti.* state .*--compact", editor.read(host.hooks.file).text
+        ):
             message = f"{host.hooks.file} also runs `smriti state`, so the brief comes twice."
             yield Finding(f"{host.name} older hook", True, message, "Remove that hook.")
 
