@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from smriti.actions import checkouts, precedents, records
+from smriti.actions import checkouts, leases, precedents, records
 from smriti.actions.queueing import queueable
 from smriti.actions.space import Space
 from smriti.actions.writer import revising
@@ -50,9 +50,9 @@ def create(space: Space, request: Request) -> Claim:
             "A claim needs a task, a scope, a resource or a path.",
             "Give one, or run `smriti claim next` to be given a ready task.",
         )
-    if request.task or request.resource:
+    if exclusive := bool(request.task or request.resource):
         require_store(space)
-    with space.writing() as ledger:
+    with leases.arbitrated(space, wanted=exclusive), space.writing() as ledger:
         task = _open_task(ledger, request.task) if request.task else None
         claim = grant(space, ledger, drafted(space, request, task))
     precedents.guard(space, claim.scope, [claim.task or ""])
@@ -95,6 +95,7 @@ def grant(space: Space, ledger: Ledger, claim: Claim) -> Claim:
     claim = ledger.append(
         claim._replace(
             expires_at=ledger.now + claim.lease,
+            provisional=leases.is_provisional(space, claim),
             branch_id=ledger.branch_id,
             commit=commit,
             git_branch=git_branch,
@@ -110,7 +111,7 @@ def grant(space: Space, ledger: Ledger, claim: Claim) -> Claim:
 def end(space: Space, reference: str, status: str = "done", keep_task_open: bool = False) -> Ended:
     """End a claim as `done` or `abandoned`. Done finishes its task, unless it is shared."""
     status = one_of("end of a claim", status, ("done", "abandoned"))
-    with revising(space) as writer:
+    with leases.arbitrated(space, on=reference), revising(space) as writer:
         ledger = writer.ledger
         claim = _held(ledger, reference)
         if claim.locks:
@@ -139,7 +140,7 @@ def end(space: Space, reference: str, status: str = "done", keep_task_open: bool
 
 def renew(space: Space, reference: str, ttl_hours: float | None = None) -> Claim:
     """Extend a claim by its lease, or by `ttl_hours`, from now."""
-    with space.writing() as ledger:
+    with leases.arbitrated(space, on=reference), space.writing() as ledger:
         claim = _held(ledger, reference)
         lease = claim._replace(
             ttl_hours=checked_ttl(claim.ttl_hours if ttl_hours is None else ttl_hours)

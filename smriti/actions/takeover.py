@@ -3,7 +3,7 @@
 import itertools
 from typing import NamedTuple
 
-from smriti.actions import checkouts, claims, worktrees
+from smriti.actions import checkouts, claims, leases, worktrees
 from smriti.actions.space import Space
 from smriti.model.checkpoints import Checkpoint
 from smriti.model.claims import SILENT_AFTER, Claim, Release
@@ -29,7 +29,7 @@ def take_over(
     """Issue a new claim in place of an old one, whose id then no longer works."""
     claims.require_store(space)
     worktree = checkouts.bindable(space, worktree)
-    with space.writing() as ledger:
+    with leases.arbitrated(space), space.writing() as ledger:
         old = _takeable(ledger, reference, force)
         new = Claim(
             id=ledger.new_id("claim"),

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from smriti.actions import opening, presence
+from smriti.actions import leases, opening, presence
 from smriti.actions.conversation import Conversation
 from smriti.actions.space import Caller, Space
 from smriti.git.repo import find_repo
@@ -18,6 +18,7 @@ from smriti.model.errors import NotFound, SmritiError
 from smriti.model.text import counted, one_line, printable
 
 _BRIEF_BYTES = MAX_BYTES - 1_000
+_SYNC_WAIT_SECONDS = 0.8
 _WRITE_BACK = (
     "This brief is from Smriti. Other agents know only what is written there, by the smriti_* "
     "tools or by `smriti claim` before work, `smriti record add` after a decision or a failed "
@@ -100,6 +101,16 @@ def _import_turns(talk: Conversation, payload: Payload) -> None:
     following.catch_up(talk.space, payload.transcript)
 
 
+def _sync_briefly(talk: Conversation, payload: Payload) -> None:
+    """The brief is fresher if the remote is quick, and is not held up if it is slow."""
+    if payload.source != "compact":
+        leases.sync_if_automatic(talk.space, wait=_SYNC_WAIT_SECONDS)
+
+
+def _sync_afterwards(talk: Conversation, payload: Payload) -> None:
+    leases.sync_if_automatic(talk.space)
+
+
 class Steps(NamedTuple):
     do: tuple[Step, ...] = ()
     say: tuple[Step, ...] = ()
@@ -109,13 +120,13 @@ class Steps(NamedTuple):
 
 
 STEPS = {
-    "session-start": Steps(do=(_begin,), say=(_brief,)),
+    "session-start": Steps(do=(_begin, _sync_briefly), say=(_brief,)),
     "prompt": Steps(say=(_about_prompt,)),
     "pre-edit": Steps(say=(_about_files,)),
     "post-tool": Steps(do=(_note_tool,), say=(_about_files_late,)),
     "pre-compact": Steps(do=(_hand_off,), wait=1.0),
     "stop": Steps(do=(_note_message, _hand_off_early)),
-    "session-end": Steps(do=(_note_end, _hand_off, _import_turns), wait=1.0),
+    "session-end": Steps(do=(_note_end, _hand_off, _import_turns, _sync_afterwards), wait=1.0),
 }
 
 

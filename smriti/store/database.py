@@ -36,7 +36,7 @@ class Database:
     @classmethod
     def open(cls, path: str, *, create: bool = False, wait: float = WAIT_SECONDS) -> "Database":
         """Open for writing if possible, else for reading. A missing store reads as empty."""
-        with _explained(path):
+        with explained(path):
             if create:
                 _create_file(path)
             if not os.path.exists(path):
@@ -45,7 +45,7 @@ class Database:
             if not _can_write(path):
                 return cls._open_read_only(path, wait, _read_only(path))
             try:
-                return cls(_connect(path, "mode=rw", wait), path, None)._upgraded()
+                return cls(connect(path, "mode=rw", wait), path, None).upgraded()
             except sqlite3.OperationalError as error:
                 if _code(error) not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
                     raise
@@ -54,29 +54,29 @@ class Database:
     @classmethod
     def scratch(cls, path: str = "", obstacle: StoreError | None = None) -> "Database":
         """An empty store that vanishes when it is closed."""
-        database = cls(sqlite3.connect("", isolation_level=None), path, None)._upgraded()
+        database = cls(sqlite3.connect("", isolation_level=None), path, None).upgraded()
         database.obstacle = obstacle
         return database
 
     @classmethod
     def _open_read_only(cls, path: str, wait: float, obstacle: StoreError) -> "Database":
         try:
-            conn = _connect(path, "mode=ro", wait)
+            conn = connect(path, "mode=ro", wait)
         except sqlite3.OperationalError:
             # `immutable` ignores the log, so it is right only while the log holds nothing.
             if os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal"):
                 raise
-            conn = _connect(path, "immutable=1", wait)
+            conn = connect(path, "immutable=1", wait)
         database = cls(conn, path, obstacle)
         if database._version() < SCHEMA_VERSION:
             with contextlib.closing(database):
-                database = database.copy()._upgraded()
+                database = database.copy().upgraded()
             database.obstacle = obstacle
         return database
 
     def copy(self) -> "Database":
         """A private, writable copy that vanishes when it is closed."""
-        with _explained(self.path):
+        with explained(self.path):
             conn = sqlite3.connect("", isolation_level=None)
             conn.execute("PRAGMA temp_store = MEMORY")
             self.conn.backup(conn)
@@ -91,7 +91,7 @@ class Database:
         if self.conn.in_transaction:
             yield
             return
-        with _explained(self.path):
+        with explained(self.path):
             self.conn.execute("BEGIN")
             try:
                 yield
@@ -104,7 +104,7 @@ class Database:
         if self.obstacle:
             raise self.obstacle
         nested = self.conn.in_transaction
-        with _explained(self.path):
+        with explained(self.path):
             self.conn.execute("SAVEPOINT step" if nested else "BEGIN IMMEDIATE")
             kept = False
             try:
@@ -171,7 +171,7 @@ class Database:
             )
         return int(version)
 
-    def _upgraded(self) -> "Database":
+    def upgraded(self) -> "Database":
         if self._version() < SCHEMA_VERSION:
             from smriti.store import schema
 
@@ -199,7 +199,7 @@ def prefer_wal(conn: sqlite3.Connection) -> None:
         conn.execute(f"PRAGMA {setting}")
 
 
-def _connect(path: str, mode: str, wait: float) -> sqlite3.Connection:
+def connect(path: str, mode: str, wait: float) -> sqlite3.Connection:
     escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23").replace(os.sep, "/")
     uri = f"file:///{escaped.removeprefix('/')}?{mode}"
     conn = sqlite3.connect(uri, uri=True, timeout=wait, isolation_level=None)
@@ -267,7 +267,7 @@ def _explain(error: sqlite3.Error, path: str) -> StoreError:
 
 
 @contextlib.contextmanager
-def _explained(path: str) -> Iterator[None]:
+def explained(path: str) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:

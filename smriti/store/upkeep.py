@@ -53,6 +53,13 @@ def rebuild(database: Database, homes: list[int]) -> None:
         _fold_all(database, Rows(database.conn, home))
 
 
+def refold(database: Database, rows: Rows) -> None:
+    """Fold one space's events again, from nothing."""
+    for table in PROJECTIONS:
+        rows.run(f"DELETE FROM {table} WHERE home = :home")
+    _fold_all(database, rows)
+
+
 def erase(database: Database, home: int) -> None:
     """Remove a space from this machine, leaving none of its words in the file."""
     rows = Rows(database.conn, home)

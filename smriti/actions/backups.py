@@ -1,0 +1,70 @@
+"""Backing up the whole store, and restoring it."""
+
+import contextlib
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from smriti.actions import opening
+from smriti.actions.space import Caller, Space
+from smriti.model.errors import NotFound, Refused
+from smriti.store import backups
+from smriti.store.database import Database
+from smriti.store.spaces import Spaces
+
+
+class Backup(NamedTuple):
+    path: str
+    spaces: tuple[str, ...]
+    events: int
+    kept: str | None = None
+    """After a restore, where the store that it replaced is."""
+
+
+def create(caller: Caller, file: str) -> Backup:
+    """Copy every space, with its turns, as of one moment. Agents may go on writing."""
+    path = _other_than_store(caller, file)
+    if not os.path.exists(caller.db):
+        raise NotFound(f"There is no store at {caller.db} to back up.", "Run `smriti init`.")
+    occupied = os.path.exists(path) and (os.path.getsize(path) or not os.path.isfile(path))
+    if occupied and (not backups.is_store(path) or os.path.exists(f"{path}-wal")):
+        raise Refused(f"`{file}` exists, and is not an earlier backup.", "Choose another name.")
+    with opening.open_store(caller) as database, database.reading():
+        backup = _described(database, caller, path)
+        if damage := database.damage():
+            raise Refused(
+                f"The store is corrupt ({damage[0]}), so no backup was written.",
+                "Restore an earlier one, or save what can be read with `smriti export`.",
+            )
+        backups.write(database.conn, path)
+    return backup
+
+
+def restore(caller: Caller, file: str, approve: Callable[[Backup], None]) -> Backup:
+    """Check a backup, ask, and put it in place of the store, which is kept beside it."""
+    path = _other_than_store(caller, file)
+    stamp = f"{caller.clock():%Y%m%d-%H%M%S}-{os.urandom(2).hex()}"
+    kept = f"{os.path.splitext(caller.db)[0]}.replaced-{stamp}.db"
+    with contextlib.closing(backups.checked(path)) as database:
+        backup = _described(database, caller, path)
+        approve(backup)
+        existed = backups.restore(database, caller.db, kept, caller.wait)
+    return backup._replace(kept=kept if existed else None)
+
+
+def _described(database: Database, caller: Caller, path: str) -> Backup:
+    events = 0
+    with database.reading():
+        entries = Spaces(database).all()
+        for entry in entries:
+            with Space(database, entry, caller._replace(branch=None)).reading() as ledger:
+                events += ledger.count_events()
+    return Backup(path, tuple(entry.info.name for entry in entries), events)
+
+
+def _other_than_store(caller: Caller, file: str) -> str:
+    path = os.path.realpath(os.path.join(caller.folder, os.path.expanduser(file)))
+    store = os.path.realpath(caller.db)
+    if path in (store, f"{store}-wal", f"{store}-shm"):
+        raise Refused(f"`{file}` is the store itself.", "Name another file.")
+    return path

@@ -1,0 +1,173 @@
+"""What sync adds to everyday work: exclusive claims across machines, and syncing unasked.
+
+For a space with no remote, each function here costs one look for a file.
+"""
+
+import contextlib
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextvars import ContextVar
+from datetime import datetime
+from typing import NamedTuple
+
+from smriti.actions.space import Space
+from smriti.model.claims import Claim
+from smriti.model.errors import BadInput, Refused, Unreachable
+from smriti.model.text import listed, one_line
+from smriti.sync.remotes import Remote, Remotes
+
+CONNECT_SECONDS = 2.0
+ANSWER_SECONDS = 5.0
+BACKGROUND_SECONDS = 20
+
+_ARBITRATED: ContextVar[bool] = ContextVar("arbitrated", default=False)
+
+
+class LastSync(NamedTuple):
+    at: datetime
+    failure: str = ""
+
+
+def remote_of(space: Space) -> Remote | None:
+    """The remote that may be contacted unasked.
+
+    A space that was deleted and made again has no mirror, and so waits for an explicit sync.
+    """
+    try:
+        remotes = Remotes(space.caller.db, space.info.id).all()
+    except BadInput as error:
+        space.warn(str(error))
+        return None
+    if not remotes:
+        return None
+    from smriti.sync.mirror import MIRRORS, Mirror
+
+    with space.reading() as ledger:
+        return remotes[0] if ledger.local.get(MIRRORS, remotes[0].key, Mirror) else None
+
+
+@contextlib.contextmanager
+def arbitrated(space: Space, *, wanted: bool = True, on: str = "") -> Iterator[None]:
+    """Wrap a transaction on exclusive claims, so that its rules hold across machines.
+
+    This takes the log's turn on the server and catches up; the transaction then sees every claim
+    there is, and what it wrote is on the server before anyone else has a turn. `on` names
+    the claim to be acted on, since an advisory one needs none of this.
+    """
+    remote = remote_of(space) if wanted and not space.obstacle else None
+    if not (remote and remote.is_server) or (on and _is_advisory(space, on)):
+        yield
+        return
+    from smriti.actions.exchange import Exchange
+    from smriti.sync import postgres, server_address
+    from smriti.sync.log import Patience
+
+    with contextlib.ExitStack() as connection, contextlib.ExitStack() as turn:
+        try:
+            server, patience = server_address.parse(remote.address), Patience(ANSWER_SECONDS)
+            log = postgres.ServerLog(*server, patience, CONNECT_SECONDS)
+            connection.callback(log.close)
+            log.ref = remote.ref
+            log.refresh()
+            exchange = Exchange(space, remote, log)
+            exchange.run()  # Any backlog moves before others are kept waiting.
+            turn.enter_context(log.turn())
+            exchange.pull()
+        except (Unreachable, Refused, BadInput) as error:
+            with contextlib.suppress(Unreachable):
+                turn.close()
+            space.warn(f"Other machines will hear of this at the next sync. {error}")
+        else:
+            connection.callback(_ARBITRATED.reset, _ARBITRATED.set(True))
+        yield
+        try:
+            if _ARBITRATED.get():
+                exchange.push()
+                turn.close()
+                exchange.save()
+        except (Unreachable, Refused) as error:
+            with contextlib.suppress(Unreachable):
+                turn.close()
+            space.warn(f"This is provisional: the server did not confirm it. {error.message}")
+
+
+def is_provisional(space: Space, claim: Claim) -> bool:
+    """Whether another machine could be granting the same claim."""
+    return bool(claim.locks) and not _ARBITRATED.get() and remote_of(space) is not None
+
+
+def warn_of_double_claims(space: Space, *, anyones: bool = False) -> None:
+    """Tell a holder, once, that a sync brought another claim on the same thing."""
+    if not Remotes(space.caller.db, space.info.id).exist():
+        return
+    holders: defaultdict[str, list[Claim]] = defaultdict(list)
+    with space.reading() as ledger:
+        for claim in ledger.claims.live():
+            for lock in () if claim.shared else claim.locks:
+                holders[lock].append(claim)
+    for lock, claims in holders.items():
+        mine = len(claims) > 1 and space.actor in [(c.agent, c.session) for c in claims]
+        told = " ".join((*space.actor, *(claim.id for claim in claims)))
+        news = mine and space.traces.first_time("double-claim", told, space.now())
+        if news or (anyones and len(claims) > 1):
+            who = listed([f"{one_line(c.agent)} [{space.short(c.id)}]" for c in claims], 5)
+            space.warn(
+                f"Double claim on {one_line(lock.replace(':', ' ', 1))}: {who}. Agree on who "
+                "goes on; the other runs `smriti claim abandon ID`."
+            )
+
+
+def sync_if_automatic(space: Space, wait: float = 0) -> None:
+    """At a session's start or end, for a user who asked for it with `sync --auto`."""
+    if (remote := remote_of(space)) and remote.auto:
+        _sync_in_background(space, wait)
+
+
+def publish_renewal(space: Space) -> None:
+    """Other machines would take a renewed claim for expired, but a read must not wait for them."""
+    if (remote := remote_of(space)) and (remote.is_server or remote.auto):
+        _sync_in_background(space, 0)
+
+
+def note_sync(space: Space, failure: str = "") -> None:
+    space.traces.keep("sync", "last", LastSync(space.now(), failure), space.now())
+
+
+def last_sync(space: Space) -> LastSync | None:
+    return space.traces.memo("sync", "last", LastSync)
+
+
+def _is_advisory(space: Space, reference: str) -> bool:
+    with space.reading() as ledger:
+        known = ledger.ids.resolve(reference, "claim")
+        return bool(known) and not ledger.claims.find(reference).locks
+
+
+def _sync_in_background(space: Space, wait: float) -> None:
+    """In a process that ends itself. With no terminal and no -y, it can agree to nothing new."""
+    if space.obstacle:
+        return
+    import subprocess
+    import threading
+
+    from smriti.hosts.program import this_program
+
+    options = {"space": space.info.id, "db": space.caller.db, "timeout": BACKGROUND_SECONDS}
+    try:
+        child = subprocess.Popen(
+            [*this_program().words, "sync", *(f"--{k}={v}" for k, v in options.items())],
+            cwd=os.path.dirname(space.caller.db) if sys.platform == "win32" else os.sep,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except OSError as error:
+        note_sync(space, f"Smriti could not be started: {error.strerror}.")
+        return
+    reaper = threading.Thread(target=child.wait, daemon=True)
+    reaper.start()
+    reaper.join(wait)

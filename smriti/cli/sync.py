@@ -1,0 +1,62 @@
+"""`sync`."""
+
+import sys
+from typing import Any
+
+import click
+
+from smriti.actions import syncing
+from smriti.actions.opening import open_space
+from smriti.actions.space import Caller
+from smriti.cli.frame import WithCaller, assume_yes, dry_run
+from smriti.cli.output import confirm
+from smriti.model.errors import Misuse
+from smriti.render import syncing as render
+from smriti.render.reply import Reply
+
+
+@click.command(cls=WithCaller)
+@click.argument("remote", required=False)
+@click.option("--join", is_flag=True, help="Make this space one with the remote's.")
+@click.option(
+    "--ref",
+    metavar="NAME",
+    help="The git ref or branch, or the log on a server. Default: refs/smriti/events.",
+)
+@click.option("--turns/--no-turns", default=None, help="Send conversations too. Default: no.")
+@click.option("--auto/--no-auto", default=None, help="Sync as sessions start and end. Default: no.")
+@click.option("--rescan", is_flag=True, help="Compare all that the remote holds, from the start.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    metavar="SECONDS",
+    help="Stop after this long. The next sync goes on from there.",
+)
+@click.option("--forget", is_flag=True, help="Stop syncing this space. Nothing is removed.")
+@dry_run
+@assume_yes
+def sync(caller: Caller, forget: bool, yes: bool, **options: Any) -> Reply:
+    """Exchange this space with a git remote or PostgreSQL.
+
+    REMOTE is a git remote's name, path or URL, or postgresql://USER@HOST/DATABASE. It is
+    remembered, with --ref, --turns and --auto. The first sync shows what would leave this
+    machine, and asks. In a fresh clone, this fetches the space that .smriti.json names.
+
+    \b
+    smriti sync origin --dry-run
+    smriti sync origin --ref smriti-events
+    smriti sync postgresql://smriti@db.example.com/team --auto
+    """
+    request = syncing.Request(**options)
+    if not forget:
+        return render.synced(syncing.sync(caller, request, None if yes else _ask))
+    if request != syncing.Request():
+        raise Misuse("--forget takes no remote and no other option.", "Run `smriti sync --forget`.")
+    with open_space(caller) as space:
+        syncing.forget(space)
+        return Reply(f"`{space.name}` no longer syncs. Nothing was removed.", {"forgotten": True})
+
+
+def _ask(plan: syncing.Synced) -> None:
+    print(render.plan(plan), file=sys.stderr)
+    confirm("Go ahead with this sync?", yes=False)

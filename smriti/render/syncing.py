@@ -1,0 +1,82 @@
+"""The outcome of a sync, as text and JSON."""
+
+from collections import Counter
+
+from smriti.actions.syncing import Synced
+from smriti.model.codec import encode
+from smriti.model.text import counted, one_line
+from smriti.render.reply import Reply, joined
+
+_MOST_SET_ASIDE = 10
+_NOUNS = {"record": "record revision", "evidence": "piece of evidence", "feedback": "rating"}
+_PLURALS = {"evidence": "pieces of evidence", "branch": "branches", "alias": "aliases"}
+
+
+def synced(result: Synced) -> Reply:
+    sent, received = result.sent.total(), result.received.total()
+    data = {
+        "sent": sent,
+        "received": received,
+        "sent_by_kind": dict(result.sent),
+        "received_by_kind": dict(result.received),
+        "space": result.space.name,
+        "space_id": result.space.id,
+        "remote": result.remote.address,
+        "ref": result.remote.ref,
+        "turns": result.remote.turns,
+        "auto": result.remote.auto,
+        "joined": bool(result.joined),
+        "conflicts": result.conflicts,
+        "set_aside": encode(result.set_aside),
+        "dry_run": result.dry_run,
+    }
+    text = plan(result) if result.dry_run else _done(result)
+    return Reply(text, data, warnings=(*_set_aside(result), *map(one_line, result.warnings)))
+
+
+def plan(result: Synced) -> str:
+    return joined(
+        f"A sync of {_parties(result)} would:",
+        result.joined and f"- join it with `{result.joined.name}`, for good",
+        f"- send {_by_kind(result.sent)}",
+        f"- receive {_by_kind(result.received)}",
+        _terms(result),
+    )
+
+
+def _done(result: Synced) -> str:
+    moved = result.sent or result.received
+    conflicts = f"{counted(result.conflicts, 'conflict')} to settle: see `smriti conflicts`."
+    return joined(
+        result.joined and f"Joined with `{result.joined.name}`: the two spaces are now one.",
+        f"Synced {_parties(result)}" + (":" if moved else ". Nothing was new on either side."),
+        [f"- sent {_by_kind(result.sent)}", f"- received {_by_kind(result.received)}"]
+        * bool(moved),
+        _terms(result) if result.first else "",
+        "Sessions sync by themselves as they start and end." if result.remote.auto else "",
+        conflicts if result.conflicts else "",
+    )
+
+
+def _parties(result: Synced) -> str:
+    return one_line(f"`{result.space.name}` with {result.remote.label} on {result.remote.ref}")
+
+
+def _by_kind(kinds: Counter[str]) -> str:
+    parts = [counted(n, _NOUNS.get(k, k), _PLURALS.get(k, "")) for k, n in kinds.most_common()]
+    return ", ".join(parts) or "nothing"
+
+
+def _terms(result: Synced) -> str:
+    turns = "Turns are sent too." if result.remote.turns else "Turns stay on this machine."
+    claims = " Each claim on a task or resource syncs too." * result.remote.is_server
+    return (
+        "Whoever can read the remote can read all that this space sends, with its history, "
+        f"authors and paths. {turns}{claims}"
+    )
+
+
+def _set_aside(result: Synced) -> list[str]:
+    lines = [f"Set aside {place}: {reason}" for place, reason in result.set_aside[:_MOST_SET_ASIDE]]
+    rest = len(result.set_aside) - len(lines)
+    return [*lines, f"{counted(rest, 'more line')} set aside: --json lists all."] if rest else lines

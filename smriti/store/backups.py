@@ -1,0 +1,139 @@
+"""Copying the whole store, and putting a copy back, while other processes have it open."""
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Callable
+
+from smriti.model.errors import BadInput, StoreError
+from smriti.store.database import (
+    APPLICATION_ID,
+    SCHEMA_VERSION,
+    Busy,
+    Database,
+    connect,
+    explained,
+    prefer_wal,
+)
+
+_COMPANIONS = ("-wal", "-shm", "-journal")
+
+
+def is_store(path: str) -> bool:
+    """Whether a file's header says that it is a Smriti store. This opens no database."""
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return file.read(72)[68:] == APPLICATION_ID.to_bytes(4)
+    return False
+
+
+def write(source: sqlite3.Connection, path: str) -> None:
+    """One moment of the store, as a single file that appears only when it is whole."""
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        os.close(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        with explained(path), contextlib.closing(sqlite3.connect(draft)) as copy:
+            source.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+        os.replace(draft, path)
+    except OSError as error:
+        raise BadInput(
+            f"`{path}` cannot be written: {error.strerror}.", "Check the path and its permissions."
+        ) from None
+    finally:
+        for leftover in ("", *_COMPANIONS):
+            with contextlib.suppress(OSError):
+                os.unlink(draft + leftover)
+
+
+def checked(path: str) -> Database:
+    """A private copy of a backup, which has passed every check and is up to date."""
+    if not os.path.isfile(path) or not is_store(path):
+        cause = "is not a Smriti backup" if os.path.exists(path) else "does not exist"
+        raise BadInput(
+            f"`{path}` {cause}.",
+            "Give a file made by `smriti backup create`; `smriti import` reads exports.",
+        )
+    # Someone may have copied a live store, whose latest writes are in the log beside it.
+    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
+    copy = sqlite3.connect("", isolation_level=None)
+    try:
+        with contextlib.closing(connect(path, mode, 5)) as backup:
+            backup.backup(copy)
+        (version,) = copy.execute("PRAGMA user_version").fetchone()
+        (finding,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
+        if version <= SCHEMA_VERSION:
+            copy.execute("SELECT 1 FROM events, spaces LIMIT 1")
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        finding = str(error)
+    if finding != "ok":
+        copy.close()
+        raise BadInput(
+            f"`{path}` is damaged: {finding}.", "Nothing was changed. Use another backup."
+        )
+    return Database(copy, path, None).upgraded()
+
+
+def restore(backup: Database, path: str, keep_at: str, wait: float) -> bool:
+    """Make the store equal to a backup. Returns whether there was a store to keep.
+
+    It is overwritten in place, in one transaction, so that processes that have it open see the
+    change. The old content is copied while that transaction holds the lock, so no write is missed.
+    """
+    existed = os.path.exists(path) and os.path.getsize(path) > 0
+    if existed and _is_corrupt(path):
+        _move(path, keep_at)
+    must_keep = existed and os.path.exists(path)
+
+    def keep() -> None:
+        with contextlib.closing(connect(path, "mode=rw", wait)) as old:
+            write(old, keep_at)
+
+    with contextlib.closing(Database.open(path, create=True, wait=wait)) as store:
+        if store.obstacle:
+            raise store.obstacle
+        with explained(path):
+            steps = _Steps(keep if must_keep else None, time.monotonic() + wait)
+            backup.conn.backup(store.conn, pages=8, progress=steps, sleep=0.01)
+            prefer_wal(store.conn)
+    return existed
+
+
+class _Steps:
+    """Follows a copy: does one thing once the lock is held, and gives up if it never is."""
+
+    def __init__(self, once_locked: Callable[[], None] | None, deadline: float) -> None:
+        self._once_locked = once_locked
+        self._deadline = deadline
+
+    def __call__(self, status: int, _remaining: int, _total: int) -> None:
+        if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            if time.monotonic() > self._deadline:
+                raise Busy("The store is locked by another process.", "Nothing was changed.")
+        elif self._once_locked:
+            self._once_locked()
+            self._once_locked = None
+
+
+def _is_corrupt(path: str) -> bool:
+    """Too damaged to be opened and copied. Any other trouble is raised when it is opened."""
+    try:
+        with contextlib.closing(connect(path, "mode=rw", 5)) as conn:
+            (application,) = conn.execute("PRAGMA application_id").fetchone()
+            sound = conn.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+            return application == APPLICATION_ID and not sound
+    except sqlite3.DatabaseError as error:
+        return type(error) is sqlite3.DatabaseError
+
+
+def _move(path: str, to: str) -> None:
+    try:
+        for suffix in (*_COMPANIONS, ""):
+            if os.path.exists(path + suffix):
+                os.replace(path + suffix, to + suffix)
+    except OSError as error:
+        raise StoreError(
+            f"The corrupt store {path} cannot be moved aside: {error.strerror}.",
+            "Stop whatever has it open, and try again.",
+        ) from None

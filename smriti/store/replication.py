@@ -1,0 +1,55 @@
+"""What sync asks of the store: events and turns by their local cursors, and merging two spaces."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from smriti.model.events import Event, understood
+from smriti.model.sessions import Turn
+from smriti.store import index, turns, upkeep
+from smriti.store.database import Database
+from smriti.store.ledger import Ledger
+from smriti.store.rows import EVENT, Rows
+
+_NAMED = "json_each(:ids) wanted CROSS JOIN {} e ON e.id = wanted.value AND e.home = :home"
+_BETWEEN = "e.seq > :after AND e.seq < :before AND +e.home = :home ORDER BY e.seq"
+
+
+def events_named(rows: Rows, ids: Iterable[str]) -> dict[str, tuple[int, Event]]:
+    sql = f"SELECT e.seq, {EVENT} FROM {_NAMED.format('events')}"
+    return {row[1]: (row[0], Event(*row[1:])) for row in rows.run(sql, ids=json.dumps(list(ids)))}
+
+
+def turns_named(rows: Rows, ids: Iterable[str]) -> dict[str, int]:
+    sql = f"SELECT e.id, e.seq FROM {_NAMED.format('turns')}"
+    return dict(rows.run(sql, ids=json.dumps(list(ids))))
+
+
+def events_between(rows: Rows, after: int, before: int) -> Iterator[tuple[int, Event]]:
+    sql = f"SELECT e.seq, {EVENT} FROM events e WHERE {_BETWEEN}"
+    return ((seq, Event(*row)) for seq, *row in rows.run(sql, after=after, before=before))
+
+
+def turns_between(rows: Rows, after: int, before: int) -> Iterator[tuple[int, Turn]]:
+    sql = f"SELECT e.seq, {turns.COLUMNS} FROM turns e WHERE {_BETWEEN}"
+    return ((seq, turns.turn_of(row)) for seq, *row in rows.run(sql, after=after, before=before))
+
+
+def substitute(database: Database, ledger: Ledger, copies: list[Event]) -> None:
+    """Put other copies of stored events in their place, and fold the space again."""
+    rows = ledger.rows
+    for seq, old in events_named(rows, (copy.id for copy in copies)).values():
+        if understood(old):
+            index.remove(rows.conn, seq, old)
+        rows.run("DELETE FROM events WHERE seq = :seq", seq=seq)
+    upkeep.refold(database, rows)
+    ledger.receive(copies)
+
+
+def absorb(database: Database, ledger: Ledger, home: int) -> None:
+    """Move all of another local space into this one."""
+    other = Rows(database.conn, home)
+    last = other.one("SELECT max(seq) FROM events") or 0
+    ledger.receive(event for _, event in events_between(other, 0, last + 1))
+    turns.Turns(database.conn, home).move_to(ledger.rows.home)
+    other.run("UPDATE OR IGNORE local SET home = :into WHERE home = :home", into=ledger.rows.home)
+    upkeep.erase(database, home)

@@ -1,0 +1,52 @@
+"""What a remote is known to hold.
+
+This is knowledge of the remote's own content as of a cursor, and never a note of what was sent. It
+is thrown away as soon as the remote no longer holds that cursor.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from smriti.model.events import FORMAT
+
+MIRRORS = "sync-mirror"
+"""The local topic under which each remote's mirror is kept."""
+_END = 2**62
+
+
+class Run(NamedTuple):
+    """Local cursors from `first` to `last`, both included."""
+
+    first: int
+    last: int
+
+
+class Mirror(NamedTuple):
+    cursor: str = ""
+    events: tuple[Run, ...] = ()
+    turns: tuple[Run, ...] = ()
+    reader: int = FORMAT
+    """A newer format may make sense of lines that this one set aside."""
+
+
+def including(runs: tuple[Run, ...], more: Iterable[Run]) -> tuple[Run, ...]:
+    merged: list[Run] = []
+    for run in sorted((*runs, *more)):
+        if merged and run.first <= merged[-1].last + 1:
+            merged[-1] = Run(merged[-1].first, max(merged[-1].last, run.last))
+        else:
+            merged.append(run)
+    return tuple(merged)
+
+
+def singly(cursors: Iterable[int]) -> Iterator[Run]:
+    return (Run(cursor, cursor) for cursor in cursors)
+
+
+def gaps(runs: tuple[Run, ...]) -> Iterator[tuple[int, int]]:
+    """The stretches outside the runs, each as the cursors just before and just after it."""
+    after = 0
+    for run in (*runs, Run(_END, _END)):
+        if run.first > after + 1:
+            yield after, run.first
+        after = run.last
