@@ -46,7 +46,7 @@ class Cache:
         return cast(T, self._used[key])
 
     def save(self) -> None:
-        if not self._changed or not (folder := _writable_folder()):
+        if not self._changed or not (folder := writable_folder()):
             return
         spare = dict(list(self._stored.items())[-_SPARE_ENTRIES:])
         path = os.path.join(folder, self._name)
@@ -69,7 +69,7 @@ class Cache:
         return {}
 
 
-def _writable_folder() -> str | None:
+def writable_folder() -> str | None:
     for folder in cache_folders():
         with contextlib.suppress(OSError):
             os.makedirs(folder, 0o700, exist_ok=True)

@@ -51,10 +51,8 @@ class Inquiry:
             raise Unreachable("Git did not answer in time.", "Try again.")
         return start(top or self.repo.top, *args, input=input, env={**_OFFLINE, **(env or {})})
 
-    def ask(
-        self, *args: str, top: str = "", input: bytes = b"", env: Mapping[str, str] | None = None
-    ) -> Answer:
-        return self.wait([self.start(*args, top=top, input=input, env=env)])[0]
+    def ask(self, *args: str, env: Mapping[str, str] | None = None) -> Answer:
+        return self.wait([self.start(*args, env=env)])[0]
 
     def status(self, repo: Repo) -> Call:
         """Started on the first request, so that it can run while the reader does other work."""

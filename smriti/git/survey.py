@@ -8,14 +8,13 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from smriti.git.cache import stamp, stamps
+from smriti.git.cache import stamp
 from smriti.git.drift import commit_counts
 from smriti.git.inquiry import Inquiry, changed_files, paths_in
 from smriti.git.presence import share_copied
 from smriti.git.repo import Repo, all_checkouts, head, worktree_id
-from smriti.git.trial import scratch, worth_reading
+from smriti.git.trial import Side, scratch, worth_reading
 from smriti.model.errors import Unreachable
-from smriti.model.ids import derived_id
 
 LARGE_INDEX_BYTES = 250_000
 """About 2,500 files. Up to here, asking git afresh costs a reader next to nothing."""
@@ -130,14 +129,12 @@ class Survey:
     def _tried(self, a: Checkout, b: Checkout, shared: set[str]) -> Overlap:
         def merge() -> list[list[str]]:
             with scratch(self._inquiry) as trial:
-                ours, theirs = (trial.commit(c.path, c.commit or "", dirty[c]) for c in (a, b))
-                return list(trial.merge(ours, theirs))
+                return list(trial.merge(*trial.commits(ours, theirs)))
 
-        dirty = {side: _bearing_on(shared, side) for side in (a, b)}
-        inputs = [part for c in (a, b) for part in (c.commit or "", *stamps(c.path, dirty[c]))]
+        ours, theirs = (Side(c.path, c.commit or "", _bearing_on(shared, c)) for c in (a, b))
         try:
-            paths, conflicts = self._inquiry.cache.remember(f"trial {derived_id(*inputs)}", merge)
-        except (Unreachable, OSError):
+            paths, conflicts = self._inquiry.cache.remember(f"trial {ours.key} {theirs.key}", merge)
+        except Unreachable:
             return Overlap((a, b), tuple(sorted(shared)), None)
         return Overlap((a, b), tuple(paths), tuple(conflicts))
 
@@ -176,9 +173,9 @@ def _folders(paths: set[str]) -> set[str]:
     return folders
 
 
-def _bearing_on(shared: set[str], side: Checkout) -> list[str]:
+def _bearing_on(shared: set[str], side: Checkout) -> tuple[str, ...]:
     """The uncommitted paths that a trial needs: all, if a shared one may have been renamed."""
-    needed = [path for path in side.dirty if path in shared]
+    needed = tuple(path for path in side.dirty if path in shared)
     if all(os.path.isfile(os.path.join(side.path, path)) for path in shared):
         return needed
-    return sorted({*needed, *worth_reading(side.path, side.dirty)})
+    return tuple(sorted({*needed, *worth_reading(side.path, side.dirty)}))

@@ -2,9 +2,10 @@
 
 import contextlib
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
-from smriti.git.cache import stamps
+from smriti.git.cache import stamps, writable_folder
 from smriti.git.inquiry import Inquiry, changed_files
 from smriti.git.repo import head
 from smriti.git.run import Answer
@@ -17,6 +18,17 @@ _IDENTITY = {
     for role in ("AUTHOR", "COMMITTER")
     for field in ("NAME", "EMAIL")
 }
+
+
+class Side(NamedTuple):
+    top: str
+    commit: str
+    """Empty before the first commit."""
+    dirty: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        return derived_id(self.commit, *stamps(self.top, self.dirty))
 
 
 class Scratch:
@@ -35,22 +47,34 @@ class Scratch:
             "GIT_CONFIG_PARAMETERS": " ".join(_quoted(f"{k}={v}") for k, v in settings.items()),
         }
 
-    def tree(self, top: str, commit: str | None, dirty: Collection[str]) -> str:
-        """The tree that committing these paths would make."""
-        self._git("read-tree", commit or "--empty", top=top).checked()
-        # Removals go first, since a file may have made way for a folder of the same name.
-        paths = sorted(dirty, key=lambda path: os.path.isfile(os.path.join(top, path)))
-        listed = "".join(f"{path}\0" for path in paths).encode()
-        options = ("--add", "--remove", "--replace", "-z", "--stdin")
-        self._git("update-index", *options, top=top, input=listed).checked()
-        return self._git("write-tree", "--missing-ok", top=top).checked().text
+    def trees(self, *sides: Side) -> list[str]:
+        """The tree that committing each side would make."""
+        self._for_each(sides, lambda side: ("read-tree", side.commit or "--empty"))
+        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        self._for_each(sides, lambda _: update, _listed)
+        return self._for_each(sides, lambda _: ("write-tree", "--missing-ok"))
 
-    def commit(self, top: str, commit: str, dirty: Collection[str]) -> str:
-        if not dirty:
-            return commit
-        tree = self.tree(top, commit, dirty)
-        made = self._git("commit-tree", "--no-gpg-sign", "-p", commit, "-m", "Trial", tree)
-        return made.checked().text
+    def commits(self, *sides: Side) -> list[str]:
+        dirty = [side for side in sides if side.dirty]
+        trees = dict(zip(dirty, self.trees(*dirty), strict=True))
+        commit = ("commit-tree", "--no-gpg-sign", "-m", "Trial", "-p")
+        made = iter(self._for_each(dirty, lambda side: (*commit, side.commit, trees[side])))
+        return [next(made) if side.dirty else side.commit for side in sides]
+
+    def _for_each(
+        self,
+        sides: Sequence[Side],
+        command: Callable[[Side], Sequence[str]],
+        input: Callable[[Side], bytes] = lambda _: b"",
+    ) -> list[str]:
+        """Run one step for all sides at once, each with an index of its own."""
+        calls = []
+        for number, side in enumerate(sides):
+            env = self._env | {"GIT_INDEX_FILE": os.path.join(self._folder, f"index{number}")}
+            calls.append(
+                self._inquiry.start(*command(side), top=side.top, input=input(side), env=env)
+            )
+        return [answer.checked().text for answer in self._inquiry.wait(calls)]
 
     def merge(self, a: str, b: str) -> tuple[list[str], list[str]]:
         """The paths that both commits change, to different ends; and those git cannot merge."""
@@ -87,8 +111,14 @@ class Scratch:
         ours_base_theirs = (os.path.join(self._folder, stage) for stage in "213")
         return len(blobs) == 3 and self._git("merge-file", "-p", *ours_base_theirs).ok
 
-    def _git(self, *args: str, top: str = "", input: bytes = b"") -> Answer:
-        return self._inquiry.ask(*args, top=top, input=input, env=self._env)
+    def _git(self, *args: str) -> Answer:
+        return self._inquiry.ask(*args, env=self._env)
+
+
+def _listed(side: Side) -> bytes:
+    # Removals go first, since a file may have made way for a folder of the same name.
+    paths = sorted(side.dirty, key=lambda path: os.path.isfile(os.path.join(side.top, path)))
+    return "".join(f"{path}\0" for path in paths).encode()
 
 
 def _quoted(setting: str) -> str:
@@ -97,21 +127,34 @@ def _quoted(setting: str) -> str:
 
 @contextlib.contextmanager
 def scratch(inquiry: Inquiry) -> Iterator[Scratch]:
-    import tempfile
-
+    # `tempfile` would do, but importing it takes as long as the merge.
+    if not (cache := writable_folder()):
+        raise Unreachable("A trial merge needs a folder to write to.", "Set TMPDIR to one.")
+    folder = os.path.join(cache, f"trial-{os.urandom(8).hex()}")
     try:
-        with tempfile.TemporaryDirectory(prefix="smriti-", ignore_cleanup_errors=True) as folder:
-            yield Scratch(inquiry, folder)
+        yield Scratch(inquiry, folder)
     except OSError as error:
-        message = f"A trial merge needs a temporary folder: {error.strerror}."
-        raise Unreachable(message, "Set TMPDIR to a folder that can be written.") from None
+        raise Unreachable(f"A trial merge failed: {error.strerror}.", "Check the disk.") from None
+    finally:
+        _delete(folder)
+
+
+def _delete(top: str) -> None:
+    with contextlib.suppress(OSError):
+        for folder, _, names in os.walk(top, topdown=False):
+            for path in (os.path.join(folder, name) for name in names):
+                os.chmod(path, 0o600)  # Git's objects are read-only, and Windows honours that.
+                os.unlink(path)
+            os.rmdir(folder)
 
 
 def worth_reading(top: str, paths: Collection[str]) -> list[str]:
     """The paths without the large files: a data set takes long to hash, and is not code."""
 
     def large(path: str) -> bool:
-        return os.path.isfile(path) and os.path.getsize(path) > _LARGE_BYTES
+        with contextlib.suppress(OSError):
+            return os.lstat(path).st_size > _LARGE_BYTES
+        return False
 
     return [path for path in paths if not large(os.path.join(top, path))]
 
@@ -119,13 +162,13 @@ def worth_reading(top: str, paths: Collection[str]) -> list[str]:
 def working_tree(inquiry: Inquiry) -> str:
     """A name for the checkout's content as it is now, which committing it does not change."""
     repo = inquiry.repo
-    commit, dirty = head(repo).commit, worth_reading(repo.top, inquiry.dirty(repo))
-    if commit and not dirty:
-        return inquiry.recall(f"rev-parse {commit}^{{tree}}")[0]
+    dirty = tuple(worth_reading(repo.top, inquiry.dirty(repo)))
+    side = Side(repo.top, head(repo).commit or "", dirty)
+    if side.commit and not dirty:
+        return inquiry.recall(f"rev-parse {side.commit}^{{tree}}")[0]
 
     def write() -> str:
         with scratch(inquiry) as trial:
-            return trial.tree(repo.top, commit, dirty)
+            return trial.trees(side)[0]
 
-    key = derived_id(commit or "", *stamps(repo.top, dirty))
-    return inquiry.cache.remember(f"tree {key}", write)
+    return inquiry.cache.remember(f"tree {side.key}", write)
