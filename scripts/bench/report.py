@@ -68,10 +68,11 @@ def measure(browser: Browser, folder: Path, records: int) -> None:
     python, db, report = folder / "bare/bin/python", folder / f"{records}.db", folder / "r.html"
     seed(db, records)
     write: list[str | Path] = [python, ZIPAPP, "report", "long", "--db", db, "-o", report]
+    nothing: list[str | Path] = [python, "-c", "pass"]
     seconds(write, folder)
     rounds = [
         {
-            "python -c pass": min(seconds([python, "-c", "pass"], folder) for _ in range(5)),
+            "python -c pass": statistics.median(seconds(nothing, folder) for _ in range(9)),
             "write": seconds(write, folder),
             **browse(browser, report),
         }

@@ -138,7 +138,7 @@ def test_the_map_filters_and_traces(visit):
     page = visit("map")
     page.get_by_label("Kind").select_option("task")
     page.get_by_role("searchbox").fill("load")
-    assert cards(page) == ["Plan the limiter", "Run a load test"]
+    assert cards(page) == ["Run a load test"]
     page.locator(".card", has_text="Run a load test").click()
     page.get_by_role("link", name="Trace on the map").click()
     expect(page.locator(".trail")).to_contain_text("Rests on 1, carries 1")

@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { capital, words } from "./format.js";
 import { icon } from "./icons.js";
 import { groupBy } from "./lists.js";
-import { badge, branchFlag, command, meta, sentence, when } from "./parts.js";
+import { badge, branchFlag, command, meta, sentence, when, wording } from "./parts.js";
 import { link } from "./route.js";
 import { claimById, revisionById } from "./space.js";
 import { recordIn } from "./state.js";
@@ -67,7 +67,7 @@ export function dispute(sides, state, suspected = false) {
   const drawSide = (side) =>
     h(
       "div.side",
-      link("a", { open: side.id }, h("span.text", side.text)),
+      link("a", { open: side.id }, wording(side)),
       side.why && h("span.why", side.why),
       meta(
         badge(side.updated_by),
@@ -84,7 +84,7 @@ function matter(item, kind, state) {
   const record = recordIn(state, revisionById(id)?.id ?? id);
   const claim = claimById(id);
   const message = kind.next ? item.message?.replace(CLOSING_COMMAND, ".") : item.message;
-  const text = h("span.text", message ? sentence(message) : record.text);
+  const text = h("span.text", sentence(message || record.text));
   const asked =
     !item.message && record && meta(badge(record.agent), when(record.created_at, state.time));
   return h(

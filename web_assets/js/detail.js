@@ -2,18 +2,18 @@
 
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
-import { command, copyButton, section } from "./parts.js";
+import { command, copyButton, section, sentence } from "./parts.js";
 
 export function heading(shape, name, id) {
   return [h("span.kind.named", icon(shape), name), id && copyButton(id)];
 }
 
 export function statement(text) {
-  return h("h2.statement", { "data-long": text.length > 160 }, text);
+  return h("h2.statement", { "data-long": text.length > 160 }, sentence(text));
 }
 
 export function prose(title, text) {
-  return text && section(title, 0, h("p.prose", text));
+  return text && section(title, 0, h("p.prose", sentence(text)));
 }
 
 export function verbatim(text) {
@@ -28,7 +28,7 @@ export function steps(title, items) {
       0,
       h(
         "ol.steps",
-        items.map((item) => h("li", item)),
+        items.map((item) => h("li", sentence(item))),
       ),
     )
   );

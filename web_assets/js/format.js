@@ -11,7 +11,6 @@ function timeFormat(options) {
 export const clock = timeFormat({ timeStyle: "short" });
 export const day = timeFormat({ day: "numeric", month: "short" });
 export const weekday = timeFormat({ weekday: "short", day: "numeric", month: "short" });
-export const month = timeFormat({ month: "long", year: "numeric" });
 export const date = timeFormat({ dateStyle: "medium" });
 export const moment = timeFormat({ dateStyle: "medium", timeStyle: "short" });
 
@@ -67,8 +66,4 @@ export function steps(start, end, most) {
     if (time + size > start) times.push(size >= DAY ? midnight(time + 2 * HOUR) : time);
   }
   return { times, size };
-}
-
-export function tick(time) {
-  return time === midnight(time) ? day(time) : clock(time);
 }

@@ -35,7 +35,7 @@ export function graphOf(state) {
 
 /**
  * Some records, the edges among them, and what they are linked to. A record with no stated edge
- * hangs from one file, entity or checkpoint, so context never adds a crossing line.
+ * hangs from one file, entity or checkpoint that it shares, so context adds no crossing lines.
  */
 export function sceneOf(graph, records, withNeighbours) {
   const ids = new Set(records.map((record) => record.id));
@@ -43,15 +43,11 @@ export function sceneOf(graph, records, withNeighbours) {
   const scene = among(graph, reachable(ids, around, ids.size + MOST_NEIGHBOURS));
   const linked = new Set(endsOf(scene.edges));
   let alone = records.filter((record) => !linked.has(record.id));
-  for (const [contextOf, fewest] of [
-    [files, 2],
-    [entities, 2],
-    [origin, 1],
-  ]) {
+  for (const contextOf of [files, entities, origin]) {
     const offers = alone.flatMap((record) => contextOf(record, graph));
     for (const [id, all] of largestFirst(groupBy(offers, (offer) => offer.hub.id))) {
       const taken = all.filter((offer) => !linked.has(offer.edge.source));
-      if (taken.length < fewest && !linked.has(id)) continue;
+      if (taken.length < 2 && !linked.has(id)) continue;
       for (const offer of taken) add(scene, offer);
       for (const end of endsOf(taken.map((offer) => offer.edge))) linked.add(end);
     }
@@ -100,7 +96,7 @@ function statedEdges(state) {
     for (const handle of record.blocked_by)
       edges.push(edge(record.id, "depends_on", named(state, handle)?.id));
     for (const id of record.elsewhere ? record.replaces : []) {
-      edges.push(edge(record.id, "supersedes", revisionById(id)?.id));
+      edges.push(edge(record.id, "alternative_to", revisionById(id)?.id));
     }
   }
   for (const [first, ...others] of state.conflicts) {

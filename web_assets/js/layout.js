@@ -4,8 +4,8 @@
 import { greatest, groupBy, least, reachable, sum } from "./lists.js";
 
 const SWEEPS = 8;
-const GAP = 12;
-const ISLAND_GAP = 36;
+const GAP = 14;
+const ISLAND_GAP = 32;
 const BEND_BREADTH = 8;
 
 /**
@@ -14,7 +14,7 @@ const BEND_BREADTH = 8;
  * edge, the boxes it runs through.
  
  */
-export function layOut(boxes, edges, { layerGap, ...frame }) {
+export function layOut(boxes, edges, frame) {
   const byId = new Map(boxes.map((box) => [box.id, box]));
   const routes = edges.map((edge) => ({ edge, boxes: [byId.get(edge.base), byId.get(edge.top)] }));
   const touching = groupBy(routes, (route) => route.boxes);
@@ -30,7 +30,7 @@ export function layOut(boxes, edges, { layerGap, ...frame }) {
   return {
     routes,
     ...pack(
-      islands.map((island) => layIsland(island, layerGap)),
+      islands.map((island) => layIsland(island, frame.layerGap)),
       frame,
     ),
   };
@@ -146,18 +146,21 @@ function settle(layer, wishOf) {
  * Keeps the packing that can be shown largest in the `room`. If none can be shown whole, the sheet
  * is made as `wide` as the room at most, so that reading it takes scrolling one way only.
  */
-function pack(islands, { room, wide }) {
+function pack(islands, { room, wide, layerGap }) {
   islands.sort((a, b) => b.weight - a.weight);
-  const longest = greatest(islands.map((island) => island.length));
+
   const packings = [0.4, 0.55, 0.7, 0.85, 1, 1.5, 2, 3, 5, 8].map((share) =>
-    stack(islands, Math.max(longest, room.length * share)),
+    stack(islands, room.length * share, layerGap),
   );
   const extent = ({ length, breadth }) => Math.max(length / room.length, breadth / room.breadth);
   const [width, height] = wide ? ["length", "breadth"] : ["breadth", "length"];
-  const overhang = (packing) => Math.max(0, packing[width] - room[width]);
+  const overhang = ({ placed }) =>
+    sum(
+      placed.map((one) => Math.max(0, one[wide ? "along" : "across"] + one[width] - room[width])),
+    );
   const whole = packings
     .filter((packing) => extent(packing) <= 1)
-    .sort((a, b) => extent(a) - extent(b));
+    .sort((a, b) => extent(a) - extent(b) || a[height] - b[height]);
   const [best] = [
     ...whole,
     ...packings.sort((a, b) => overhang(a) - overhang(b) || a[height] - b[height]),
@@ -173,14 +176,14 @@ function pack(islands, { room, wide }) {
   };
 }
 
-/** Drops each island into the highest place where it fits within `limit`. */
-function stack(islands, limit) {
+/** Drops each island into the highest place where it fits within `limit`, in step with the layers. */
+function stack(islands, limit, layerGap) {
   const placed = [];
-  const end = (one) => one.along + one.length + ISLAND_GAP;
+  const end = (one) => one.along + one.length + layerGap;
   const floor = (one) => one.across + one.breadth + ISLAND_GAP;
   for (const island of islands) {
     const spots = [0, ...placed.map(end)]
-      .filter((along) => along + island.length <= limit)
+      .filter((along) => along === 0 || along + island.length <= limit)
       .map((along) => {
         const over = placed.filter(
           (one) => one.along < end({ ...island, along }) && along < end(one),
@@ -189,6 +192,9 @@ function stack(islands, limit) {
       });
     placed.push(spots.sort((a, b) => a.across - b.across || a.along - b.along)[0]);
   }
-  const [length, breadth] = [end, floor].map((far) => greatest(placed.map(far)) - ISLAND_GAP);
-  return { placed, length, breadth };
+  return {
+    placed,
+    length: greatest(placed.map(end)) - layerGap,
+    breadth: greatest(placed.map(floor)) - ISLAND_GAP,
+  };
 }

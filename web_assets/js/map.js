@@ -40,7 +40,8 @@ export function mapView() {
 }
 
 function directionOf({ layout }) {
-  return layout === "tall" ? "tall" : "wide";
+  if (Object.hasOwn(DIRECTIONS, layout)) return layout;
+  return innerWidth < innerHeight ? "tall" : "wide";
 }
 
 /** The scene that the parameters ask for, or what to show instead of one. */

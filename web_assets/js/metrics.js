@@ -1,7 +1,7 @@
 // The Metrics view: how the agents work together, and how well the knowledge is backed.
 
 import { h } from "./dom.js";
-import { counted, DAY, day, moment, number, steps, words } from "./format.js";
+import { clock, counted, DAY, day, number, steps, words } from "./format.js";
 import { greatest, groupBy, largestFirst, least, sum } from "./lists.js";
 import { avatar, badge, hueOf } from "./parts.js";
 import { bars, figure, matrix, stacked, strips } from "./plots.js";
@@ -73,7 +73,10 @@ function periodsOf(moments) {
       ] += 1;
     return counts;
   };
-  return { tally, names: times.map(size < DAY ? moment : day) };
+  return {
+    tally,
+    names: times.map((time) => (size < DAY ? `${day(time)} ${clock(time)}` : day(time))),
+  };
 }
 
 function activity(acts, periods) {

@@ -24,7 +24,7 @@ import { claimTitle } from "./shifts.js";
 import { space } from "./space.js";
 import { stateAt, waitsFor } from "./state.js";
 
-const STAGES = { done: "done", claimed: "in hand", ready: "ready", blocked: "blocked" };
+const STAGES = ["done", "claimed", "ready", "blocked"];
 
 export function nowView() {
   const element = h("div.page.now");
@@ -49,7 +49,7 @@ function headline({ objective, summary, goals }, state) {
     "div.headline",
     h("p.eyebrow", objective ? "Objective" : goals.length ? "Goal" : "Space"),
     h("h1", title),
-    summary && h("p.summary", summary.summary),
+    summary && h("p.summary", sentence(summary.summary)),
     source &&
       meta(
         badge(source.author_agent),
@@ -60,16 +60,11 @@ function headline({ objective, summary, goals }, state) {
 }
 
 function progress(overview) {
-  const stages = Object.keys(STAGES).filter((stage) => overview[stage].length);
+  const stages = STAGES.filter((stage) => overview[stage].length);
   const total = stages.flatMap((stage) => overview[stage]).length;
   const part = (stage) => h("i", { "data-stage": stage, style: { flex: overview[stage].length } });
   const key = (stage) =>
-    h(
-      "span",
-      h("i", { "data-stage": stage }),
-      h("b", number(overview[stage].length)),
-      STAGES[stage],
-    );
+    h("span", h("i", { "data-stage": stage }), h("b", number(overview[stage].length)), stage);
   return (
     total > 0 &&
     h(
@@ -152,8 +147,10 @@ function handoffRow(handoff, state) {
   const from = handoff.to ? `${handoff.agent} to ${handoff.to}` : handoff.agent;
   const lines = h(
     "span.stack",
-    h("span.text", handoff.summary),
-    handoff.next.slice(0, 3).map((step) => h("span.step", icon("arrow"), h("span.text", step))),
+    h("span.text", sentence(handoff.summary)),
+    handoff.next
+      .slice(0, 3)
+      .map((step) => h("span.step", icon("arrow"), h("span.text", sentence(step)))),
     meta(from, handoff.outcome, when(handoff.created_at, state.time)),
   );
   return link("a.row.person", { open: handoff.id }, avatar(handoff.agent), lines);

@@ -35,7 +35,7 @@ function survey(state) {
     ready: free.filter((task) => waitsFor(state, task).length === 0),
     blocked: free.filter((task) => waitsFor(state, task).length > 0),
     goals: ofKind("goal"),
-    decisions: ofKind("decision"),
+    decisions: ofKind("decision").filter((decision) => !state.conflicted.has(decision.id)),
     failures: ofKind("failure"),
     milestones: newestFirst(notes.filter((note) => note.kind === "milestone")),
   };

@@ -73,12 +73,11 @@ export function meta(...facts) {
 }
 
 export function recordRow(record, ...facts) {
-  const text = h("span.text", { "data-status": record.status }, record.text);
   return link(
     "a.row",
     { open: record.id },
     kindIcon(record),
-    h("span.stack", text, meta(...facts)),
+    h("span.stack", wording(record), meta(...facts)),
   );
 }
 
@@ -167,9 +166,14 @@ function plain(name) {
   return /^\w[\w.-]*$/.test(name) ? name : null;
 }
 
-/** A message of Smriti's, with its `code` set as code. */
+/** Text with its `code` set as code. No other markup means anything. */
 export function sentence(text) {
-  return text.split("`").map((part, position) => (position % 2 ? h("code", part) : part));
+  return text.split(/`([^`\n]+)`/).map((part, position) => (position % 2 ? h("code", part) : part));
+}
+
+/** What a record says, struck through if it no longer holds. */
+export function wording(record) {
+  return h("span.text", { "data-status": record.status }, sentence(record.text));
 }
 
 export function empty(title, ...children) {

@@ -36,7 +36,12 @@ export function strips(rows, periods) {
     h("dt", label),
     h("dd", h("span.columns", { style }, values.map(column)), h("b", number(sum(values)))),
   ];
-  return h("div.strips", h("dl", rows.map(draw)), scale(periods));
+  return h(
+    "div.strips",
+    { style: { "--rows": rows.length } },
+    h("dl", rows.map(draw)),
+    scale(periods),
+  );
 }
 
 /** Series of `{ label, values, style }`, stacked, as steps over `periods`. */

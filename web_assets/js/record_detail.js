@@ -28,6 +28,7 @@ import { inForce } from "./state.js";
 
 // How each relation reads from its target's end.
 const INVERSES = {
+  alternative_to: "has the alternative",
   decomposes: "decomposed by",
   tests: "tested by",
   derived_from: "source of",
@@ -107,7 +108,7 @@ function links(record, state) {
     const outward = source === record.id;
     const other = graph.nodes.get(outward ? target : source);
     const reading = (!outward && INVERSES[relation]) || words(relation);
-    return recordRow(other, h("b", reading), marks(other, state), comment);
+    return h("div.relation", h("b", reading), recordRow(other, marks(other, state), comment));
   });
 }
 

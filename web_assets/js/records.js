@@ -4,7 +4,17 @@ import { fill, h, whenChanged } from "./dom.js";
 import { clearButton, FILTERS, filterBar, matching } from "./filters.js";
 import { counted, number } from "./format.js";
 import { newestFirst } from "./lists.js";
-import { badge, branchTag, empty, kindLabel, paged, tag, trustTag, when } from "./parts.js";
+import {
+  badge,
+  branchTag,
+  empty,
+  kindLabel,
+  paged,
+  tag,
+  trustTag,
+  when,
+  wording,
+} from "./parts.js";
 import { adjust, go, link } from "./route.js";
 import { present } from "./state.js";
 
@@ -79,10 +89,7 @@ function row(record) {
 }
 
 function statement(record) {
-  return [
-    link("a", { open: record.id }, h("span.text", { "data-status": record.status }, record.text)),
-    record.why && h("span.why", record.why),
-  ];
+  return [link("a", { open: record.id }, wording(record)), record.why && h("span.why", record.why)];
 }
 
 function status(record) {

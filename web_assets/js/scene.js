@@ -5,10 +5,10 @@ import { words } from "./format.js";
 import { lineOf } from "./graph.js";
 import { layOut } from "./layout.js";
 import { groupBy } from "./lists.js";
-import { avatar, kindLabel, marks } from "./parts.js";
+import { avatar, kindLabel, marks, wording } from "./parts.js";
 import { link } from "./route.js";
 
-const LAYER_GAP = { wide: 104, tall: 64 };
+const LAYER_GAP = { wide: 92, tall: 64 };
 const ARROW = 6;
 
 /** Fills the viewport, and returns a function that lights the line through one card. */
@@ -41,11 +41,10 @@ export function drawScene(viewport, { nodes, edges }, state, direction) {
 }
 
 function card(node, state) {
-  const text = h("span.text", { "data-status": node.status }, node.text);
   const stored = node.revision !== undefined;
   const head = h("span.head", kindLabel(node), stored && [marks(node, state), avatar(node.agent)]);
   const changes = node.kind === "file" ? { q: node.text, trace: "", in: "" } : { open: node.id };
-  const element = link(stored ? "a.card" : "a.card.hub", changes, head, text);
+  const element = link(stored ? "a.card" : "a.card.hub", changes, head, wording(node));
   element.dataset.kind = node.kind;
   element.title = node.text;
   return element;

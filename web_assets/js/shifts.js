@@ -1,8 +1,9 @@
 // A lane for each agent, with its sessions, claims and checkpoints along one axis of time.
 
+import { foldedAxis } from "./axis.js";
 import { h } from "./dom.js";
-import { DAY, number, percent, steps, tick, words } from "./format.js";
-import { greatest, groupBy, least } from "./lists.js";
+import { DAY, number, percent, span, words } from "./format.js";
+import { greatest, groupBy } from "./lists.js";
 import { badge, hueOf, paged } from "./parts.js";
 import { link } from "./route.js";
 import { agents, space } from "./space.js";
@@ -12,8 +13,13 @@ export const RANGES = { day: "Day", week: "Week", month: "Month", all: "All" };
 const LENGTHS = { day: DAY, week: 7 * DAY, month: 30 * DAY };
 const MOST_MARKS = 250;
 const MOST_LEVELS = 4;
-const LEGEND = ["active", "done", "abandoned", "session", "checkpoint"];
-const LEGEND_WORDS = { active: "live claim", done: "claim done", abandoned: "claim not finished" };
+const LEGEND = {
+  active: "live claim",
+  done: "claim done",
+  abandoned: "claim not finished",
+  session: "session",
+  checkpoint: "checkpoint",
+};
 
 /** The widest range that is not crowded. */
 export function fittingRange() {
@@ -23,22 +29,27 @@ export function fittingRange() {
 }
 
 export function shifts(range) {
-  const { marks, start, end } = within(allMarks(), range);
-  const share = (time) => Math.max(0, (time - start) / (end - start));
+  const { marks, start } = within(allMarks(), range);
+  if (!marks.length) return h("p.calm", "No session, claim or checkpoint yet.");
+  const { share, folds, labels } = foldedAxis(marks, start, innerWidth < 700 ? 3 : 11);
+  const label = ({ at, text }) => h("span", { style: { left: percent(at) } }, text);
+  const fold = ({ at, width, idle }) =>
+    h("i", {
+      title: `Idle for ${span(idle)}`,
+      style: { left: percent(at), width: percent(width) },
+    });
   const byAgent = groupBy(marks, (mark) => mark.agent);
-  const times = steps(start, end, innerWidth < 700 ? 3 : 9).times.filter((time) => time >= start);
-  const axis = times.map((time) =>
-    h("span", { style: { left: percent(share(time)) } }, tick(time)),
-  );
   const active = agents().filter((agent) => byAgent.has(agent));
   const crowded = [...byAgent.values()].some((own) => own.length > MOST_MARKS);
   const [lanes, more] = paged(active, (agent) => lane(agent, byAgent.get(agent), share), 8);
+  const key = ([type, text]) => h("span", h("i.mark", { "data-mark": type }), text);
   return [
-    h("div.shifts", h("div.axis", axis), lanes),
+    h("div.shifts", h("div.axis", labels.map(label)), h("div.folds", folds.map(fold)), lanes),
     more,
     h(
       "p.legend",
-      LEGEND.map((key) => h("span", h("i.mark", { "data-mark": key }), LEGEND_WORDS[key] ?? key)),
+      Object.entries(LEGEND).map(key),
+      folds.length > 0 && h("span", h("i.fold"), "idle time, folded"),
       crowded && h("span", `Only each agent’s latest ${number(MOST_MARKS)} are drawn.`),
     ),
   ];
@@ -67,13 +78,8 @@ export function claimTitle(claim) {
 /** The marks of the last day, week or month in which anything happened. */
 function within(all, range) {
   const last = greatest(all.map((mark) => mark.to));
-  const first = Math.max(least(all.map((mark) => mark.from)), last - (LENGTHS[range] ?? last));
-  const margin = Math.max(60, (last - first) / 80);
-  return {
-    marks: all.filter((mark) => mark.to >= first),
-    start: first - margin,
-    end: last + margin,
-  };
+  const start = last - (LENGTHS[range] ?? last);
+  return { marks: all.filter((mark) => mark.to >= start), start };
 }
 
 function lane(agent, marks, share) {
@@ -94,7 +100,7 @@ function lane(agent, marks, share) {
 
 function drawMark(mark, share, level) {
   const width = share(mark.to) - share(mark.from);
-  const element = link("a.mark", { open: mark.id }, level !== null && width > 0.06 && mark.label);
+  const element = link("a.mark", { open: mark.id }, level !== null && width > 0.045 && mark.label);
   const what = level === null ? mark.type : `claim, ${words(mark.type)}`;
   element.title = mark.label ? `${mark.label} (${what})` : what;
   element.dataset.mark = mark.type;

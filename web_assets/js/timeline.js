@@ -113,7 +113,10 @@ export function noteLine(note) {
 function changes(checkpoint) {
   const revisions = checkpoint.covers.map(revisionById).filter(Boolean);
   const groups = groupBy(revisions, ({ kind, change }) => `${kind} ${change}`);
-  return [...groups.values()].map(({ length, 0: { kind, change } }) => {
+  const addedFirst = [...groups.values()].sort(
+    ([a], [b]) => (b.change === "added") - (a.change === "added"),
+  );
+  return addedFirst.map(({ length, 0: { kind, change } }) => {
     const things = counted(length, kind, space.vocabulary.plurals[kind]);
     return change === "added" ? `+${things}` : `${things} ${change}`;
   });

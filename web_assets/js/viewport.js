@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { iconButton } from "./parts.js";
 
 const MARGIN = 24;
-const [SMALLEST, READABLE, LARGEST] = [0.1, 0.75, 2];
+const [SMALLEST, READABLE, LARGEST] = [0.1, 0.7, 2];
 const STEP = 1.25;
 const KEY_PANS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const KEY_PAN = 80;
