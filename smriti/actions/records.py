@@ -64,10 +64,10 @@ def edit(space: Space, reference: str, draft: Draft, revision: str | None = None
 
 
 @queueable
-def finish(space: Space, reference: str) -> Outcome:
+def finish(space: Space, reference: str, why: str = "") -> Outcome:
     """Mark a task, a question or any other open record as done."""
     with revising(space) as writer:
-        return move(writer, reference, "done")
+        return move(writer, reference, "done", why)
 
 
 @queueable

@@ -60,7 +60,9 @@ def adopt(database: Database, caller: Caller, space_id: str, name: str) -> Entry
         return spaces.add(info._replace(created_at=caller.clock()))
 
 
-def attach(caller: Caller, description: str = "", *, dry_run: bool = False) -> Attached:
+def attach(
+    caller: Caller, description: str = "", *, dry_run: bool = False, write_file: bool = True
+) -> Attached:
     """Bind this project to the space that is named, or to its own, creating that if need be."""
     repo = find_repo(caller.folder)
     top = repo.top if repo else os.path.realpath(caller.folder)
@@ -79,7 +81,7 @@ def attach(caller: Caller, description: str = "", *, dry_run: bool = False) -> A
             _bind(database, entry, top)
             found, said = opening.read_attachment(top)
             named = said and Spaces(database).by_id(said.space_id)
-            stale = not named or named.home != entry.home
+            stale = write_file and (not named or named.home != entry.home)
             if stale and not dry_run:
                 _write_attachment(path, info)
         database.close()

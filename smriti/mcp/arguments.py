@@ -1,0 +1,126 @@
+"""A tool's arguments: their schemas, and reading them as models really send them."""
+
+import contextlib
+import json
+import math
+from collections.abc import Callable, Mapping
+from types import NoneType, UnionType
+from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
+
+from smriti.model.codec import Json, mistyped
+from smriti.model.errors import Misuse, did_you_mean
+
+Texts = tuple[str, ...]
+Items = list[Json]
+"""Records in a checkpoint. Hosts reject a choice of types, so the schema offers only text."""
+Objects = tuple[Json, ...]
+"""Records in a checkpoint that must name their kind."""
+
+_YES_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_TEXT = {"type": "string"}
+_RECORD = {"type": "object", "properties": dict.fromkeys(("kind", "text", "key", "why"), _TEXT)}
+
+
+def _text(value: Json) -> str:
+    # A short id of digits alone tends to arrive as a number.
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError
+    return str(value)
+
+
+def _number(value: Json) -> float:
+    if not math.isfinite(number := float(_text(value))):
+        raise ValueError
+    return number
+
+
+def _integer(value: Json) -> int:
+    if not (number := _number(value)).is_integer() or abs(number) > 10**9:
+        raise ValueError
+    return int(number)
+
+
+def _flag(value: Json) -> bool:
+    if (word := str(value).strip().lower()) not in _YES_NO:
+        raise ValueError
+    return _YES_NO[word]
+
+
+def _items(value: Json) -> Items:
+    value = _unwrapped(value)
+    items = value if isinstance(value, list) else [value]
+    return [_unwrapped(item) for item in items if item not in (None, "")]
+
+
+def _unwrapped(value: Json) -> Json:
+    """The list or object that a string spells. `[wip] retry` and `app/[id].ts` stay text."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+def _texts(value: Json) -> Texts:
+    value = _unwrapped(value) if str(value).lstrip().startswith("[") else value
+    items = value if isinstance(value, list) else [value]
+    return tuple(_text(item) for item in items if item not in (None, ""))
+
+
+class Shape(NamedTuple):
+    schema: Mapping[str, Json]
+    read: Callable[[Json], object]
+    expected: str
+
+
+_SHAPES: dict[object, Shape] = {
+    str: Shape(_TEXT, _text, "text"),
+    int: Shape({"type": "integer"}, _integer, "a whole number of up to nine digits"),
+    float: Shape({"type": "number"}, _number, "a number"),
+    bool: Shape({"type": "boolean"}, _flag, "true or false"),
+    Texts: Shape({"type": "array", "items": _TEXT}, _texts, "a list of texts"),
+    Items: Shape({"type": "array", "items": _TEXT}, _items, "a list"),
+    Objects: Shape({"type": "array", "items": _RECORD}, _items, "a list"),
+}
+
+
+class Argument(NamedTuple):
+    shape: Shape
+    required: bool = False
+    description: str = ""
+
+    @classmethod
+    def of(cls, annotation: Any, *, required: bool = False) -> "Argument":
+        """From `T`, `T | None` or `Annotated[T, description]`."""
+        description = ""
+        if get_origin(annotation) is Annotated:
+            annotation, description = get_args(annotation)
+        if get_origin(annotation) in (Union, UnionType):
+            (annotation,) = set(get_args(annotation)) - {NoneType}
+        return cls(_SHAPES[annotation], required, description)
+
+    def schema(self, *, described: bool) -> Json:
+        words = {"description": self.description} if described and self.description else {}
+        return {**self.shape.schema, **words}
+
+
+def read(known: Mapping[str, Argument], given: Mapping[str, Json]) -> dict[str, Any]:
+    """The given arguments in their own types. A misspelt one would lose data, so it is refused."""
+    values = {}
+    for name, value in given.items():
+        if value is None:
+            continue
+        if name not in known:
+            raise Misuse(
+                f"There is no argument `{name[:80]}`.",
+                f"{did_you_mean(name[:80], known)}Use any of: {', '.join(known)}.",
+            )
+        shape = known[name].shape
+        if value == "" and shape.read in (_integer, _number, _flag):
+            continue
+        try:
+            values[name] = shape.read(value)
+        except (ValueError, OverflowError):
+            raise mistyped(name, shape.expected, value) from None
+    if missing := [name for name, one in known.items() if one.required and name not in values]:
+        raise Misuse(f"`{missing[0]}` is missing.", "Call the tool again with it.")
+    return values

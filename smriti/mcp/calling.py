@@ -1,0 +1,118 @@
+"""One call of a tool: who calls, in which space, and what they are told."""
+
+import keyword
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from smriti.actions import locating
+from smriti.actions.conversation import continued_as
+from smriti.actions.space import Caller, Space
+from smriti.mcp import arguments
+from smriti.mcp.tool import Tool
+from smriti.model.codec import Json
+from smriti.model.errors import BadInput, Refused, SmritiError
+from smriti.model.ids import GLOBAL
+from smriti.model.limits import NAME_CHARS
+from smriti.model.secrets import redact
+from smriti.model.sessions import Actor
+from smriti.model.text import one_line, printable
+from smriti.render.reply import Reply, delivered, joined
+
+_IDS = ("id", "claim_id", "checkpoint_id", "checkpoint_a", "worktree_id")
+_NOTHING_YET = "Nothing is recorded for this project yet. The first write starts its space."
+
+
+class Visit(NamedTuple):
+    """A caller as the connection describes it."""
+
+    caller: Caller
+    roots: tuple[str, ...] | None = None
+    """The folders that the client or `--project` named. None leaves the server's own."""
+
+
+class Answer(NamedTuple):
+    text: str
+    data: dict[str, Json] | None = None
+    failed: bool = False
+
+
+def call(tool: Tool, visit: Visit, given: Mapping[str, Json]) -> Answer:
+    try:
+        values = arguments.read(tool.arguments, given)
+        reply = run(tool, visit, values)
+    except SmritiError as error:
+        return Answer(explained(error), failed=True)
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        return Answer(f"{error.strerror or error}{place}. Check the path and the disk.", None, True)
+    if values.get("json"):
+        data = reply.data | {"warnings": [*reply.data.get("warnings", ()), *reply.warnings]}
+        return Answer(reply.as_json(), data, bool(reply.exit_code))
+    return Answer(as_text(reply), failed=bool(reply.exit_code))
+
+
+def run(tool: Tool, visit: Visit, values: Mapping[str, Any]) -> Reply:
+    own = {
+        name + "_" * keyword.iskeyword(name): v for name, v in values.items() if name in tool.own
+    }
+    common = {name: value for name, value in values.items() if name not in tool.own and value}
+    caller = _caller(visit, common)._replace(space=values.get("space") or visit.caller.space)
+    if not tool.takes_space:
+        return tool.function(caller, **own)
+    writes = tool.effect.writes and not values.get("dry_run")
+    space = locating.enter(
+        caller,
+        told=bool(visit.roots or common.get("project_root")),
+        about=next((values[name] for name in _IDS if name in values), None),
+        start=writes and tool.core is not None,
+    )
+    if space is None:
+        return Reply(_NOTHING_YET, {}, exit_code=int(writes))
+    with space:
+        if writes and space.info.id == GLOBAL and not tool.proposes:
+            raise only_candidates()
+        return _in_space(space, lambda: tool.function(space, **own))
+
+
+def only_candidates() -> Refused:
+    return Refused(
+        "Over MCP, `global` only takes candidates, since what it holds reaches every project.",
+        "Ask the user to confirm or change them: `smriti record triage --space global`.",
+    )
+
+
+def as_text(reply: Reply) -> str:
+    """Warnings come first: a correction must not be lost if the host cuts a long reply."""
+    return joined(reply.warnings, printable(reply.text).removesuffix("\n"))
+
+
+def explained(error: SmritiError) -> str:
+    return printable(redact(joined(error.message, error.hint)))
+
+
+def _caller(visit: Visit, common: Mapping[str, Any]) -> Caller:
+    caller = visit.caller
+    if visit.roots is not None:
+        caller = caller._replace(folder=locating.folder_among(caller, visit.roots))
+    if root := common.get("project_root"):
+        folder = os.path.abspath(os.path.join(caller.folder, os.path.expanduser(root)))
+        if not os.path.isdir(folder):
+            raise BadInput(f"{folder[:200]} is not a folder.", "Give the top of your checkout.")
+        caller = caller._replace(folder=folder)
+    agent = one_line(common.get("agent", ""), NAME_CHARS) or caller.actor.agent
+    session = one_line(common.get("session", ""), NAME_CHARS)
+    actor = Actor(agent, session or (caller.actor.session if caller.actor.identified else agent))
+    return caller._replace(actor=actor, branch=common.get("branch", caller.branch))
+
+
+def _in_space(space: Space, action: Callable[[], Reply]) -> Reply:
+    session = continued_as(space, space.actor.session)
+    space.caller = space.caller._replace(actor=space.actor._replace(session=session))
+    try:
+        return delivered(space, action())
+    except SmritiError as error:
+        # A refusal is a reply too, and a correction may be what explains it.
+        space.seen.clear()
+        error.hint = joined(error.hint, delivered(space, Reply("", {})).warnings)
+        raise

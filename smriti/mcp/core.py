@@ -1,0 +1,243 @@
+"""The tools that are enough for a whole working day."""
+
+from typing import Annotated, Any, TypedDict, Unpack
+
+from smriti.actions import checkpoints, claims, handoffs, records, showing
+from smriti.actions import context as contexts
+from smriti.actions import recall as recalling
+from smriti.actions import state as briefs
+from smriti.actions.picking import claim_next
+from smriti.actions.space import Space
+from smriti.actions.takeover import take_over
+from smriti.brief.presets import COMPACT_BUDGET, DEFAULT_BUDGET
+from smriti.mcp import updates
+from smriti.mcp.arguments import Items, Objects, Texts
+from smriti.mcp.calling import only_candidates
+from smriti.mcp.fields import Fields, Limit, When, bound, draft_of
+from smriti.mcp.tool import APPENDS, READS, Tools
+from smriti.model.checkpoints import CheckpointDraft
+from smriti.model.claims import LEASE_HOURS
+from smriti.model.drafts import checkpoint_from_json
+from smriti.model.errors import Misuse, one_of
+from smriti.model.ids import GLOBAL
+from smriti.model.kinds import INTENTS, KINDS
+from smriti.render import briefs as render_briefs
+from smriti.render import checkpoints as render_checkpoints
+from smriti.render import claims as render_claims
+from smriti.render import records as render_records
+from smriti.render.recall import recalled
+from smriti.render.reply import Reply
+from smriti.render.showing import anything
+from smriti.render.takeover import taken_over
+
+tool = Tools()
+_WRITER = "branch agent project_root"
+_FOR_THE_USER = "A candidate in `global` waits for the user: `smriti record triage --space global`."
+
+
+@tool(READS, core="query since tokens", common="branch project_root")
+def state(
+    space: Space,
+    query: str = "",
+    since: When = "",
+    tokens: Annotated[int | None, f"The budget. Default: {DEFAULT_BUDGET}"] = None,
+    compact: bool = False,
+    as_of: When = "",
+    main_only: bool = False,
+    preview: Annotated[bool, "No effect"] = False,
+    json: bool = False,
+) -> Reply:
+    """Read first: handoffs, decisions, failures, tasks, claims. query: the brief for one piece
+    of work."""
+    budget = tokens if tokens is not None else COMPACT_BUDGET if compact else DEFAULT_BUDGET
+    if query and (since or as_of):
+        raise Misuse("`query` does not go with `since` or `as_of`.", "Make two calls.")
+    if query:
+        found = contexts.context(space, query, budget, ())
+    else:
+        found = briefs.state(
+            space, budget, since=since or None, as_of=as_of or None, main_only=main_only
+        )
+    return render_briefs.state(space, found, with_data=json)
+
+
+class _Search(TypedDict, total=False):
+    history: Annotated[bool, "Include what is no longer in force"]
+    verbatim: Annotated[bool, "Only turns, word for word"]
+    tags: Texts
+    all_spaces: bool
+    spread: Annotated[bool, "One hit from each session in turn"]
+    distinct: Annotated[bool, "Drop repeats"]
+    around: Annotated[int, "Turns on each side of a turn"]
+    hops: Annotated[int, "Follow links this many steps"]
+    explain: bool
+
+
+@tool(READS, core="kind history", common="branch")
+def recall(
+    space: Space,
+    query: str,
+    kind: Annotated[Texts, "Kinds of record, or checkpoint, handoff or turn"] = (),
+    limit: Limit = recalling.DEFAULT_LIMIT,
+    since: When = "",
+    total: Annotated[str, "sum or count: total the numbers that the hits state"] = "",
+    **options: Unpack[_Search],
+) -> Reply:
+    """Search records and past chats by words or path. Check an idea here before trying it."""
+    how = one_of("total", total, ("sum", "count")) if total else None
+    request = recalling.Request(
+        query, bound(limit), kind, since=since or None, total=how, **options
+    )
+    return recalled(space, recalling.recall(space, request))
+
+
+@tool(READS, core="", common="branch")
+def show(space: Space, id: str) -> Reply:
+    """Anything in full, by key or id."""
+    return anything(space, showing.find(space, id))
+
+
+class _Changes(TypedDict, total=False):
+    message: Annotated[str, "The title"]
+    title: Annotated[str, "The same as message"]
+    objective: str
+    summary: str
+    decisions: Items
+    assumptions: Items
+    tasks: Items
+    open_questions: Items
+    failures: Items
+    entities: Items
+    artifacts: Items
+    records: Annotated[Objects, "Of any kind, with the fields of smriti_record"]
+    done: Annotated[Texts, "Ids"]
+    retire: Annotated[Texts, "Ids"]
+
+
+@tool(
+    APPENDS,
+    core="message objective summary decisions tasks failures open_questions done content",
+    common=_WRITER,
+    proposes=True,
+)
+def create_checkpoint(
+    space: Space,
+    content: Annotated[str, "Notes in Markdown, read by rules"] = "",
+    since: Annotated[str, "The checkpoint that you last read"] = "",
+    author_agent: str = "",
+    dry_run: bool = False,
+    **changes: Unpack[_Changes],
+) -> Reply:
+    """Save a milestone, from fields or Markdown content. Give only what changed."""
+    draft, unparsed = checkpoint_from_json(dict(changes)), 0
+    if content.strip():
+        from smriti.importers import notes
+
+        extraction = notes.extract(content)
+        draft, unparsed = _together(extraction.draft, draft), extraction.unparsed
+    if author := author_agent or draft.author_agent:
+        space.act_as(author)
+    if space.info.id == GLOBAL:
+        draft = _proposed(space, draft)
+    draft = draft._replace(author_agent="")
+    created = checkpoints.create(space, draft, since or None, dry_run=dry_run)
+    return render_checkpoints.created(space, created, unparsed)
+
+
+def _together(notes: CheckpointDraft, fields: CheckpointDraft) -> CheckpointDraft:
+    """Lists are joined. Of two texts the field wins, and the note stays whole in `source`."""
+    pairs: list[tuple[Any, Any]] = list(zip(notes, fields, strict=True))
+    return CheckpointDraft._make(a + b if isinstance(a, tuple) else b or a for a, b in pairs)
+
+
+def _proposed(space: Space, draft: CheckpointDraft) -> CheckpointDraft:
+    if draft.done or draft.retire or any(record.status for record in draft.records):
+        raise only_candidates()
+    space.warn(_FOR_THE_USER)
+    return draft._replace(records=tuple(r._replace(trust="candidate") for r in draft.records))
+
+
+@tool(APPENDS, core="key why paths supersedes blocked_by", common=_WRITER, proposes=True)
+def record(
+    space: Space,
+    kind: Annotated[str, ", ".join(KINDS)],
+    text: str,
+    supersedes: Annotated[Texts, "Ids of the records that it replaces"] = (),
+    candidate: Annotated[bool, "Keep it out of briefs until it is reviewed"] = False,
+    global_: Annotated[bool, "True of the user in every project"] = False,
+    **fields: Unpack[Fields],
+) -> Reply:
+    """Record a decision, failure, task, question, fact, finding, goal or preference, and why.
+    The same key, or supersedes, reverses one."""
+    target = records.everywhere(space) if global_ else space
+    proposed = target.info.id == GLOBAL
+    trust = "candidate" if candidate or proposed else None
+    draft = draft_of(space, fields)._replace(kind=kind, text=text, supersedes=supersedes)
+    outcome = records.add(target, draft._replace(trust=trust))
+    if proposed and outcome.record.trust == "candidate":
+        space.warn(_FOR_THE_USER)
+    return render_records.written(target, outcome)
+
+
+@tool(APPENDS, core="text why blocked_by ref verdict relation target", common=_WRITER)
+def update(
+    space: Space,
+    id: str,
+    action: Annotated[str, ", ".join(updates.ACTIONS)],
+    **details: Unpack[updates.Details],
+) -> Reply:
+    """action: done, edit, retire, reject, revive, evidence (ref: path:10-40, git:SHA), review
+    (verdict: accepted, disputed), link (relation, target), resolve (id wins a conflict)."""
+    return updates.apply(space, id, action, details)
+
+
+@tool(APPENDS, core="task_id scope resource paths intent_type takeover", common=_WRITER)
+def claim(
+    space: Space,
+    task_id: Annotated[str, "It has one holder"] = "",
+    scope: Annotated[str, "The work, in words. An overlap only warns"] = "",
+    resource: Annotated[str, "A thing such as a port. It has one holder"] = "",
+    paths: Annotated[Texts, "Globs. An overlap only warns"] = (),
+    intent_type: Annotated[str, ", ".join(INTENTS)] = "",
+    can: Annotated[Texts, "Your skills, for picking a task"] = (),
+    worktree_id: str = "",
+    ttl_hours: float = LEASE_HOURS,
+    share: Annotated[bool, "Join the holder on purpose"] = False,
+    takeover: str = "",
+    force: Annotated[bool, "Take over from a holder that is still active"] = False,
+) -> Reply:
+    """Claim before you work. With no task, scope or resource: the next ready task. takeover: a
+    silent claim's id."""
+    intent, worktree = intent_type or None, worktree_id or None
+    if takeover:
+        return taken_over(space, take_over(space, takeover, force=force, worktree=worktree))
+    if not (task_id or scope.strip() or resource or paths):
+        return render_claims.granted(space, claim_next(space, intent, can, ttl_hours, worktree))
+    request = claims.Request(
+        scope, task_id or None, resource or None, paths, intent, worktree, ttl_hours, share
+    )
+    return render_claims.granted(space, claims.create(space, request))
+
+
+@tool(APPENDS, core="abandon", common="agent project_root")
+def claim_done(
+    space: Space, claim_id: str, abandon: bool = False, keep_task_open: bool = False
+) -> Reply:
+    """End a claim and finish its task, or abandon it."""
+    ended = claims.end(space, claim_id, "abandoned" if abandon else "done", keep_task_open)
+    return render_claims.ended(space, ended)
+
+
+@tool(APPENDS, core="next outcome", common=_WRITER)
+def handoff(
+    space: Space,
+    summary: str,
+    next: Annotated[Texts, "Steps, specific enough to start from cold"] = (),
+    outcome: str = "",
+    to: Annotated[str, "An agent"] = "",
+    task_id: Annotated[str, "Default: the task that you have claimed"] = "",
+    closes: Annotated[Texts, "Other handoffs whose work you took up"] = (),
+) -> Reply:
+    """Before you stop: where things stand. outcome: completed, partial, blocked."""
+    word = handoffs.Word(summary, outcome or "partial", next, to or None, task_id or None, closes)
+    return render_claims.left(space, handoffs.leave(space, word))

@@ -1,0 +1,72 @@
+"""Briefs and records as resources, for hosts that let a user attach one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from smriti.actions import spaces
+from smriti.actions import state as briefs
+from smriti.actions.space import Caller, Space
+from smriti.brief.presets import DEFAULT_BUDGET
+from smriti.mcp import calling, core
+from smriti.mcp.tool import READS, Tool, Tools
+from smriti.model.errors import NotFound
+from smriti.model.ids import GLOBAL
+from smriti.render import briefs as render
+from smriti.render.reply import Reply
+
+SCHEME = "smriti://"
+tool = Tools()
+
+
+@tool(READS, common="branch")
+def frontier(space: Space, tokens: int = DEFAULT_BUDGET) -> Reply:
+    """What is unsettled: open goals, questions, hypotheses and experiments, and what is disputed
+    or stale."""
+    return render.state(space, briefs.frontier(space, tokens))
+
+
+class Template(NamedTuple):
+    name: str
+    path: str
+    """Two segments, of which one is an argument of the tool, in braces."""
+    description: str
+    tool: Tool
+
+    @property
+    def uri(self) -> str:
+        return SCHEME + self.path
+
+    def arguments_in(self, uri: str) -> dict[str, str] | None:
+        wanted, found = self.path.split("/"), uri.removeprefix(SCHEME).split("/", 1)
+        if not uri.startswith(SCHEME) or len(found) != 2 or not all(found):
+            return None
+        pairs = list(zip(wanted, map(unquote, found), strict=True))
+        if any(part != value for part, value in pairs if not part.startswith("{")):
+            return None
+        return {part.strip("{}"): value for part, value in pairs if part.startswith("{")}
+
+
+_TOOLS = {one.function: one for one in (*core.tool, *tool)}
+TEMPLATES = (
+    Template("brief", "{space}/brief", "What to do next, and not to redo", _TOOLS[core.state]),
+    Template("frontier", "{space}/frontier", "What is unsettled", _TOOLS[frontier]),
+    Template("record", "record/{id}", "A record, its history and evidence", _TOOLS[core.show]),
+)
+
+
+def listing(caller: Caller) -> Iterator[tuple[str, str, str]]:
+    """The URI, name and description of each space's briefs."""
+    for info in spaces.listing(caller):
+        for template in TEMPLATES:
+            if "{space}" in template.path and info.id != GLOBAL:
+                uri = template.uri.format(space=quote(info.name, safe=""))
+                yield uri, f"{info.name} {template.name}", template.description
+
+
+def read(visit: calling.Visit, uri: str) -> str:
+    for template in TEMPLATES:
+        if arguments := template.arguments_in(uri):
+            return calling.as_text(calling.run(template.tool, visit, arguments))
+    forms = ", ".join(template.uri for template in TEMPLATES)
+    raise NotFound(f"There is no resource {uri[:200]}.", f"The forms are: {forms}.")

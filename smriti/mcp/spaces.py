@@ -1,0 +1,76 @@
+"""Tools for spaces as wholes, and for setting up."""
+
+from typing import Annotated
+
+from smriti.actions import metrics as figures
+from smriti.actions import overview, setup, spaces
+from smriti.actions.opening import open_space
+from smriti.actions.space import Caller, Space
+from smriti.hosts.skills import skill_path
+from smriti.hosts.table import HOSTS
+from smriti.mcp.calling import only_candidates
+from smriti.mcp.fields import Limit, bound
+from smriti.mcp.tool import APPENDS, DESTROYS, READS, Tools
+from smriti.model.errors import Misuse, Refused, one_of
+from smriti.model.ids import GLOBAL
+from smriti.model.text import counted
+from smriti.render import overview as render_overview
+from smriti.render import setup as render_setup
+from smriti.render import spaces as render
+from smriti.render.reply import Reply
+
+tool = Tools()
+
+
+@tool(READS)
+def current(space: Space) -> Reply:
+    """The project's direction, its activity, and what needs a person."""
+    return render_overview.current(space, overview.current(space))
+
+
+@tool(READS)
+def metrics(space: Space) -> Reply:
+    """Count checkpoints, continuations, claims and records."""
+    return render_overview.metrics(figures.metrics(space))
+
+
+@tool(READS)
+def list_spaces(caller: Caller, limit: Limit = 100) -> Reply:
+    """List the spaces on this machine. A space is one project."""
+    return render.listing(spaces.listing(caller), bound(limit))
+
+
+@tool(APPENDS)
+def create_space(caller: Caller, name: str, description: str = "") -> Reply:
+    """Create a space. Pass its name as `space` to later calls."""
+    return render.one("Created", spaces.create(caller, name, description))
+
+
+@tool(DESTROYS)
+def delete_space(
+    caller: Caller,
+    space: str,
+    confirm_space: Annotated[str, "The space's name again, once the user has agreed"] = "",
+) -> Reply:
+    """Erase a space from this machine, for good."""
+    if not space.strip():
+        raise Misuse("`space` is empty.", "Name the space to erase.")
+    with open_space(caller) as opened:
+        if opened.info.id == GLOBAL:
+            raise only_candidates()
+        if confirm_space != opened.name:
+            events = spaces.delete(opened, force=True, dry_run=True).events
+            raise Refused(
+                f"This would erase `{opened.name}` and its {counted(events, 'event')} for good.",
+                "If the user wants that, call again with its name in `confirm_space`.",
+            )
+        return render.deleted(spaces.delete(opened, force=True))
+
+
+@tool(READS)
+def install_skill(_caller: Caller, target: Annotated[str, ", ".join(HOSTS)]) -> Reply:
+    """The skill pack for a host, and where it belongs. No file is written."""
+    host = HOSTS[one_of("host", target, HOSTS)]
+    pack, path = render_setup.skill_pack(setup.skill_pack(host.name)), skill_path(host)
+    place = f"Save this as {path}:" if path else "Add this to the host's instructions:"
+    return Reply(f"{place}\n\n{pack.text}", pack.data | {"path": path})

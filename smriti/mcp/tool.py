@@ -1,0 +1,102 @@
+"""A tool is a function. Its signature gives the schema, and its docstring the description."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, NamedTuple, get_args, get_type_hints
+
+from smriti.actions.space import Space
+from smriti.mcp.arguments import Argument
+from smriti.model.codec import Json
+from smriti.render.reply import Reply
+
+Function = Callable[..., Reply]
+
+
+class Effect(NamedTuple):
+    """What a host is told of a tool, by which it decides whether to ask the user."""
+
+    writes: bool
+    destroys: bool = False
+    open_world: bool = False
+
+    def hints(self) -> dict[str, bool]:
+        kind = {"destructiveHint": self.destroys} if self.writes else {"readOnlyHint": True}
+        return kind | {"openWorldHint": self.open_world}
+
+
+READS = Effect(writes=False)
+APPENDS = Effect(writes=True)
+"""The ledger only grows, so even retiring a record destroys nothing."""
+DESTROYS = Effect(writes=True, destroys=True)
+
+COMMON = {
+    "space": Argument.of(Annotated[str, "Default: this project's"]),
+    "branch": Argument.of(Annotated[str, "Of reasoning, not of git. Default: main"]),
+    "agent": Argument.of(Annotated[str, "Default: the client's name"]),
+    "session": Argument.of(str),
+    "project_root": Argument.of(Annotated[str, "Your checkout, if you work in a worktree"]),
+    "json": Argument.of(bool),
+}
+"""Every tool accepts these, listed or not. A function that has such a parameter gets it instead."""
+
+
+class Tool(NamedTuple):
+    function: Function
+    effect: Effect
+    own: dict[str, Argument]
+    takes_space: bool
+    """Whether the function takes an open Space first. If not, it takes a Caller."""
+    core: tuple[str, ...] | None
+    """The arguments that the `core` set lists, if the tool is in it. The rest still work."""
+    common: tuple[str, ...]
+    """The common arguments that the `full` set lists."""
+    proposes: bool
+    """Whether it may write to `global`, where it adds only candidates."""
+
+    @property
+    def name(self) -> str:
+        return f"smriti_{self.function.__name__}"
+
+    @property
+    def arguments(self) -> dict[str, Argument]:
+        return self.own | {name: one for name, one in COMMON.items() if name not in self.own}
+
+    def listing(self, *, full: bool) -> dict[str, Json]:
+        """Its entry in `tools/list`. Each word costs every conversation, so `core` is terse."""
+        required = [name for name, one in self.own.items() if one.required]
+        names = (*self.own, *self.common) if full else (*required, *(self.core or ()), "space")
+        properties = {name: self.arguments[name].schema(described=full) for name in names}
+        schema = {"type": "object", "properties": properties}
+        return {
+            "name": self.name,
+            "description": " ".join((self.function.__doc__ or "").split()),
+            "inputSchema": schema | ({"required": required} if required else {}),
+            "annotations": self.effect.hints(),
+        }
+
+
+class Tools(list[Tool]):
+    """A table of tools. Calling it makes the decorator that adds one."""
+
+    def __call__(
+        self, effect: Effect, *, core: str | None = None, common: str = "", proposes: bool = False
+    ) -> Callable[[Function], Function]:
+        def add(function: Function) -> Function:
+            first, *rest = inspect.signature(function).parameters.values()
+            takes_space = first.annotation is Space
+            own = {name: one for parameter in rest for name, one in _arguments(parameter).items()}
+            in_core = None if core is None else tuple(core.split())
+            listed = ("space",) * takes_space + tuple(common.split())
+            self.append(Tool(function, effect, own, takes_space, in_core, listed, proposes))
+            return function
+
+        return add
+
+
+def _arguments(parameter: inspect.Parameter) -> dict[str, Argument]:
+    """One argument, or for `**fields: Unpack[Fields]` an optional one for each field."""
+    if parameter.kind is parameter.VAR_KEYWORD:
+        fields = get_type_hints(get_args(parameter.annotation)[0], include_extras=True)
+        return {name: Argument.of(annotation) for name, annotation in fields.items()}
+    required = parameter.default is parameter.empty
+    return {parameter.name.removesuffix("_"): Argument.of(parameter.annotation, required=required)}
