@@ -103,7 +103,7 @@ def current(
         sections.of_kind(scene, "question")[0],
         sections.of_claims(scene),
         Section("milestones", "Recent milestones", reached, len(reached)),
-        sections.of_records(scene, "task", open_tasks, sum(scene.records.tally("task", scene.now))),
+        sections.of_records(scene, "task", open_tasks, sum(scene.tallies["task"])),
         of_branches(scene),
         Section("checkpoints", "Recent activity", activity, len(activity)),
     ]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from smriti.model.claims import Claim
 from smriti.model.records import Record
 from smriti.store.ledger import Ledger
-from smriti.store.records import Records
+from smriti.store.records import Records, Tally
 
 
 class Attention(NamedTuple):
@@ -51,6 +51,10 @@ class Scene:
     @cached_property
     def claims(self) -> list[Claim]:
         return [] if self.past else self.ledger.claims.live()
+
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        return self.records.tallies(self.now)
 
     @cached_property
     def resolved(self) -> dict[str, Record]:

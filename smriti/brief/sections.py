@@ -2,16 +2,18 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import NamedTuple
 
 from smriti.brief import lines
 from smriti.brief.attention import attention
 from smriti.brief.engine import Line, Section
 from smriti.brief.scene import Scene
-from smriti.model.kinds import DORMANT_AFTER, KINDS
+from smriti.model.kinds import DEFAULT_PRIORITY, DORMANT_AFTER, KINDS
 from smriti.model.records import Record
 from smriti.model.sessions import AUTOMATIC_HANDOFF_LIFE, Handoff
 
+_NEWS_FOR = timedelta(days=2)
 _TASKS_COMPARED = 400
 """How far down the queue to look for ready tasks before blocked ones are listed."""
 
@@ -57,15 +59,26 @@ def of_kind(scene: Scene, kind: str, elsewhere: Iterable[Record] = ()) -> tuple[
     skipped = {
         r.id for r in (*elsewhere, *scene.resolved.values()) if r.kind == kind and r.in_force
     }
-    fresh, dormant = scene.records.tally(kind, scene.now)
-    records = (
-        (r for r in scene.records.in_force(kind, scene.now) if r.id not in skipped) if fresh else ()
-    )
-    listed = _ready_first(iter(records)) if kind == "task" else records
-    return of_records(scene, kind, listed, max(0, fresh - len(skipped))), dormant
+    fresh, dormant = scene.tallies[kind]
+    ordered = _ready_first(scene) if kind == "task" else _weighty_and_new(scene, kind)
+    records = (record for record in ordered if record.id not in skipped)
+    return of_records(scene, kind, records, max(0, fresh - len(skipped))), dormant
 
 
-def _ready_first(tasks: Iterator[Record]) -> Iterator[Record]:
+def _weighty_and_new(scene: Scene, kind: str) -> Iterator[Record]:
+    """Best first, but with today's ordinary records let in, or weighty ones would hide all news."""
+    new = scene.records.ordinary_since(kind, scene.now - _NEWS_FOR, scene.now)
+    listed: set[str] = set()
+    for record in scene.records.in_force(kind, scene.now):
+        weighty = record.priority > DEFAULT_PRIORITY or record.trust == "accepted"
+        for one in (record, next(new, None) if weighty else None):
+            if one and one.revision not in listed:
+                listed.add(one.revision)
+                yield one
+
+
+def _ready_first(scene: Scene) -> Iterator[Record]:
+    tasks = scene.records.in_force("task", scene.now)
     blocked: list[Record] = []
     for task in tasks:
         if task.ready:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from datetime import datetime
 from functools import cache
+from itertools import islice
 from types import NoneType, UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin
 
@@ -51,6 +52,15 @@ def decode(shape: type[T], data: Json, where: str = "", *, strict: bool = False)
     return cast(T, _decoder(cast(Any, shape), strict)(data, where))
 
 
+def restore(shape: type[T], data: dict[str, Json]) -> T:
+    """`decode` for an object that is known to be right, at a fraction of the cost."""
+    defaults, converters = _restorer(cast(Any, shape))
+    fields = defaults | data
+    for name in converters.keys() & data.keys():
+        fields[name] = converters[name](fields[name], name)
+    return cast(T, tuple.__new__(cast(Any, shape), islice(fields.values(), len(defaults))))
+
+
 def dumps(data: Json) -> str:
     """The one spelling of `data`, so that equal data gives equal bytes."""
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
@@ -87,6 +97,15 @@ def _inside(where: str, name: str) -> str:
 
 
 @cache
+def _restorer(shape: Any) -> tuple[dict[str, Any], dict[str, Decoder]]:
+    """Every field's default, in order, and a decoder for each that JSON cannot hold as it is."""
+    as_is = (str, int, bool, str | None, int | None)
+    hints = shape.__annotations__
+    converters = {name: _decoder(hint, False) for name, hint in hints.items() if hint not in as_is}
+    return dict.fromkeys(shape._fields) | shape._field_defaults, converters
+
+
+@cache
 def _decoder(shape: Any, strict: bool) -> Decoder:
     if isinstance(shape, UnionType) or NoneType in get_args(shape):
         (inner,) = (_decoder(part, strict) for part in get_args(shape) if part is not NoneType)
@@ -102,6 +121,8 @@ def _sequence(item: Decoder) -> Decoder:
     def read(data: Json, where: str) -> tuple[Any, ...]:
         if not isinstance(data, list | tuple):
             raise mistyped(where, "a list", data)
+        if item is _text and all(type(entry) is str for entry in data):
+            return tuple(data)
         return tuple(item(entry, f"{where}[{index}]") for index, entry in enumerate(data))
 
     return read

@@ -1,5 +1,6 @@
 """The stored format: the event envelope, and how each value is laid into it."""
 
+import json
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
@@ -116,13 +117,14 @@ def event_of(value: Value, space: str, clock: int) -> Event:
 
 
 def value_of(event: Event, value_type: type[V]) -> V:
-    shape = SHAPES[value_type]
-    data = codec.loads(event.body, "The body")
-    if event.text:
-        data |= codec.loads(event.text, "The text")
-    data |= {shape.subject: event.subject, shape.id: event.id, shape.agent: event.agent}
-    data |= {shape.at: event.at, "session": event.session}
-    return codec.decode(value_type, data)
+    """For an event that this program made, or that `from_line` has checked."""
+    return codec.restore(value_type, _fields(event, SHAPES[value_type]))
+
+
+def _fields(event: Event, shape: Shape) -> dict[str, codec.Json]:
+    body, text = json.loads(f"[{event.body},{event.text or '{}'}]")
+    stamp = {shape.subject: event.subject, shape.id: event.id, shape.agent: event.agent}
+    return {**body, **text, **stamp, shape.at: event.at, "session": event.session}
 
 
 def understood(event: Event) -> bool:
@@ -176,7 +178,7 @@ def from_line(line: str) -> Event:
 def _check_fields(event: Event, body: dict[str, Any], text: dict[str, Any]) -> None:
     value_type = TYPES[event.kind]
     shape = SHAPES[value_type]
-    value_of(event, value_type)
+    codec.decode(value_type, _fields(event, shape))
     words = set(shape.text.split())
     structure = set(value_type._fields) - words
     forged = set(shape.derived.split()) & body.keys()

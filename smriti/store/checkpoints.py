@@ -118,7 +118,7 @@ class Checkpoints:
         latest: dict[str, str] = {}
         for agent, checkpoint_id in self._rows.run(
             f"""SELECT k.agent, k.id FROM checkpoints k WHERE k.home = :home AND NOT k.hidden
-                AND k.has_{field} AND {_seen(view)} {_NEWEST_FIRST} LIMIT 200""",
+                AND k.has_{field} AND {_seen(view)} {_NEWEST_FIRST} LIMIT 100""",
             name=view.name,
         ):
             latest.setdefault(agent, checkpoint_id)

@@ -4,11 +4,9 @@ import json
 
 from smriti.model.events import V
 from smriti.model.links import Evidence, Link
-from smriti.store.fold.heads import View
+from smriti.store.fold.heads import RESTS, View
 from smriti.store.fold.work import EVIDENCE
 from smriti.store.rows import Rows
-
-_RESTS = "l.relation IN ('depends_on', 'derived_from')"
 
 
 class Links:
@@ -29,19 +27,18 @@ class Links:
 
     def grounds(self, record_id: str) -> list[str]:
         """The records that one rests on."""
-        sql = f"SELECT target FROM links l WHERE home = :home AND source = :id AND +{_RESTS}"
+        sql = f"SELECT target FROM links l WHERE home = :home AND source = :id AND +{RESTS}"
         return self._rows.column(sql, id=record_id)
 
     def resting_on(self, record_id: str) -> list[str]:
-        sql = f"SELECT source FROM links l WHERE home = :home AND target = :id AND +{_RESTS}"
+        sql = f"SELECT source FROM links l WHERE home = :home AND target = :id AND +{RESTS}"
         return self._rows.column(sql, id=record_id)
 
     def undermined(self, view: View) -> list[Link]:
         """The links by which a record rests on one that is reversed, disputed or stale."""
-        where = f"""{_RESTS} AND EXISTS (
-            SELECT 1 FROM {view.heads} h WHERE h.home = l.home AND h.record = l.target
-            AND h.branch = :name
-            AND (+h.status IN ('superseded', 'rejected') OR +h.trust IN ('disputed', 'stale')))"""
+        where = f"""+{RESTS} AND l.target IN (
+            SELECT record FROM {view.heads} WHERE home = :home AND branch = :name AND relied_on = 1
+            AND (status IN ('superseded', 'rejected') OR trust IN ('disputed', 'stale')))"""
         return self._select(Link, where, name=view.name)
 
     def evidence(self, record_id: str) -> list[Evidence]:

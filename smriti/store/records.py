@@ -1,5 +1,6 @@
 """Questions about the records in one view: a branch now, or a point in the past."""
 
+import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
@@ -7,7 +8,8 @@ from typing import NamedTuple
 
 from smriti.model.errors import NotFound, did_you_mean
 from smriti.model.events import Event, value_of
-from smriti.model.kinds import DORMANT_AFTER, KINDS
+from smriti.model.ids import MAIN
+from smriti.model.kinds import DEFAULT_PRIORITY, DORMANT_AFTER, KINDS
 from smriti.model.records import Conflict, Record
 from smriti.model.text import MASK, folded
 from smriti.store.fold.heads import PINNED, View
@@ -114,15 +116,27 @@ class Records:
         where = f"h.kind = :kind AND {_IN_FORCE} AND {'NOT' * (not dormant)} {_dormant(kind)}"
         return self.select(f"{where} {_BEST_FIRST}", kind=kind, **_times(now))
 
-    def tally(self, kind: str, now: datetime) -> Tally:
-        total, dormant = self._rows.run(
-            f"""SELECT count(*), {f"total({_dormant(kind)})" if _ages(kind) else 0}
-                FROM {self._here} AND h.kind = :kind AND {_IN_FORCE}""",
-            kind=kind,
+    def ordinary_since(self, kind: str, since: datetime, now: datetime) -> Iterator[Record]:
+        """The new records of a kind that nothing has ranked up or down, newest first."""
+        where = f"h.kind = :kind AND {_IN_FORCE} AND h.rank BETWEEN :rank AND :rank {_BEST_FIRST}"
+        found = self.select(where, kind=kind, rank=DEFAULT_PRIORITY, **_times(now))
+        return itertools.takewhile(lambda record: record.updated_at > since, found)
+
+    def tallies(self, now: datetime) -> dict[str, Tally]:
+        """For each kind."""
+        count = f"SELECT count(*) FROM {self._here} AND h.kind = k.value AND {_IN_FORCE}"
+        found = self._rows.run(
+            f"""SELECT k.value, ({count} AND h.touched >= :dormant),
+                ({count} AND h.touched < :dormant)
+                FROM json_each(:kinds) k""",
+            kinds=json.dumps(list(KINDS)),
             name=self.view.name,
             **_times(now),
-        ).fetchone()
-        return Tally(total - int(dormant), int(dormant))
+        )
+        return {
+            kind: Tally(new, old) if _ages(kind) else Tally(new + old, 0)
+            for kind, new, old in found
+        }
 
     def pinned(self, now: datetime) -> list[Record]:
         kinds = ", ".join(f"'{kind}'" for kind in KINDS)
@@ -141,10 +155,8 @@ class Records:
 
     def recently_done(self, limit: int) -> list[Record]:
         """Finished tasks, the latest first."""
-        where = """h.kind = 'task' AND h.status = 'done' AND h.standing = 1 AND h.twin = 0
-            AND h.rowid IN (SELECT rowid FROM {} AND h.kind = 'task' AND h.status = 'done'
-            ORDER BY h.touched DESC, h.recency LIMIT :limit) ORDER BY h.clock DESC"""
-        return list(self.select(where.format(self._here), limit=limit))
+        where = "h.kind = 'task' AND h.status = 'done' AND +h.standing AND NOT +h.twin"
+        return list(self.select(f"{where} ORDER BY h.clock DESC LIMIT :limit", limit=limit))
 
     def waiting_for(self, handle: str) -> list[Record]:
         """The open tasks that name a record among their blockers."""
@@ -218,6 +230,10 @@ class Records:
         ):
             record = value_of(Event(*row[:WIDTH]), Record)
             status, successor, conflict = row[WIDTH:]
+            plain = status == record.status and record.branch_id == MAIN
+            if plain and not (successor or conflict or record.blocked_by):
+                yield record
+                continue
             yield record._replace(
                 status=status,
                 superseded_by=successor,
@@ -244,7 +260,7 @@ def _ages(kind: str) -> bool:
 
 
 def _dormant(kind: str) -> str:
-    return f"(h.touched < :dormant AND h.rank < {PINNED // 2})" if _ages(kind) else "0"
+    return "(+h.touched < :dormant)" if _ages(kind) else "0"
 
 
 def _times(now: datetime) -> dict[str, float]:

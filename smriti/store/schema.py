@@ -49,14 +49,19 @@ CREATE TABLE heads (
     kind TEXT, status TEXT, trust TEXT, key TEXT, lineage TEXT, successor TEXT,
     fingerprint INTEGER, content INTEGER, standing INTEGER, rank INTEGER, recency INTEGER,
     born INTEGER, clock INTEGER, touched INTEGER, expires INTEGER, blocked INTEGER,
-    twin INTEGER, conflict INTEGER);
+    relied_on INTEGER, twin INTEGER, conflict INTEGER);
 CREATE INDEX heads_by_record ON heads (home, record, branch);
 CREATE INDEX heads_by_event ON heads (seq);
 CREATE INDEX heads_by_key ON heads (home, branch, key, standing) WHERE key IS NOT NULL;
 CREATE INDEX heads_by_lineage ON heads (home, branch, lineage) WHERE standing = 1;
 CREATE INDEX heads_by_fingerprint ON heads (home, branch, fingerprint);
 CREATE INDEX heads_by_rank
-    ON heads (home, branch, kind, status, standing, twin, rank, recency, touched, expires, blocked);
+    ON heads (home, branch, kind, status, standing, twin, rank, recency, touched, blocked);
+CREATE INDEX heads_in_force ON heads (home, branch, kind, touched, expires)
+    WHERE status = 'active' AND standing = 1 AND twin = 0;
+CREATE INDEX heads_done ON heads (home, branch, kind, clock) WHERE status = 'done';
+CREATE INDEX heads_giving_way ON heads (home, branch) WHERE relied_on = 1
+    AND (status IN ('superseded', 'rejected') OR trust IN ('disputed', 'stale'));
 CREATE INDEX heads_in_conflict ON heads (home, branch) WHERE conflict = 1;
 CREATE INDEX heads_in_doubt ON heads (home, branch, status, trust) WHERE trust != 'provisional';
 
@@ -101,6 +106,9 @@ CREATE TABLE masks (
     PRIMARY KEY (home, event, field, item, start, stop)) WITHOUT ROWID
 """
 
+_VALUES = {"home": 1, "branch": 1, "standing": 1, "twin": 1, "status": 2, "kind": 5, "relation": 5}
+"""About how many values each of the coarse columns has. Any other tells rows apart."""
+
 
 def handle(conn: sqlite3.Connection) -> Database:
     return Database(conn, execute_plugins=False, recursive_triggers=False)
@@ -111,6 +119,23 @@ def create_projections(db: Database) -> None:
     for statement in _PROJECTIONS.split(";"):
         words = statement.split()
         db.execute(" ".join([*words[:2], "IF NOT EXISTS", *words[2:]]))
+    _advise_planner(db)
+
+
+def _advise_planner(db: Database) -> None:
+    """Unadvised, SQLite takes `home = ?` to select ten rows, and scans a whole space for one."""
+    db.execute("ANALYZE sqlite_master")
+    indexes = """SELECT t.name, i.name, i.partial FROM sqlite_master t, pragma_index_list(t.name) i
+        WHERE t.type = 'table' AND t.sql LIKE '%home INTEGER%' AND t.name != 'turns'"""
+    for table, name, partial in db.execute(indexes).fetchall():
+        rows = [1_000 if partial else 100_000]
+        for (column,) in db.execute("SELECT name FROM pragma_index_info(?)", [name]):
+            rows.append(max(1, rows[-1] // _VALUES.get(column, rows[0])))
+        # A table without row ids is its own first index, and goes by the table's name.
+        known_as = table if name.startswith("sqlite_autoindex") and table != "spaces" else name
+        db.execute("DELETE FROM sqlite_stat1 WHERE idx = ?", [known_as])
+        figures = " ".join(map(str, rows))
+        db.execute("INSERT INTO sqlite_stat1 VALUES (?, ?, ?)", [table, known_as, figures])
 
 
 @migrations()

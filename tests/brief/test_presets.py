@@ -111,3 +111,13 @@ def test_the_same_inputs_give_the_same_bytes(project):
     project.checkpoint(decisions=[f"Decision {n}" for n in range(200)], tasks=["One"])
     with project.open(clock=at(hours=1)) as space:
         assert state.state(space, 500).brief == state.state(space, 500).brief
+
+
+def test_weighty_old_records_do_not_hide_a_new_one(project):
+    project.checkpoint(
+        decisions=[{"text": f"Weighty matter {n}", "priority": 90} for n in range(60)]
+    )
+    project.add("decision", "Use SQLite")
+    assert [r["text"] for r in project.json("state", "--tokens", "200")["records"]][
+        1
+    ] == "Use SQLite"

@@ -8,11 +8,14 @@ from smriti.model.ids import derived_id
 from smriti.model.kinds import RATINGS, TRUST
 from smriti.model.records import Feedback, Record
 from smriti.model.text import folded
-from smriti.model.times import from_iso
+from smriti.model.times import END_OF_TIME, from_iso
 from smriti.store.rows import EVENT, WIDTH, Rows
 
 PINNED = 1_000
 """Added to the rank of a pinned record, far above anything else that can be."""
+
+RESTS = "l.relation IN ('depends_on', 'derived_from')"
+"""SQL for whether the source of link `l` rests on its target."""
 
 _WITHDRAWN = """EXISTS (SELECT 1 FROM events d WHERE d.subject = r.checkpoint
     AND d.home = r.home AND d.kind = 'deletion')"""
@@ -171,6 +174,7 @@ class Heads:
             *(born, event.clock, self._touched(record)),
             int(record.expires_at.timestamp()) if record.expires_at else None,
             bool(record.blocked_by),
+            self._relied_on(record),
             *(False, False),
         )
         return record.id, key, lineage, record.fingerprint
@@ -179,7 +183,13 @@ class Heads:
         feedback = sum(RATINGS.get(f.rating, 0) for f in self._rows.about(record.id, Feedback))
         return TRUST.get(record.trust, 0) + max(-40, min(40, feedback))
 
+    def _relied_on(self, record: Record) -> bool:
+        sql = f"SELECT 1 FROM links l WHERE home = :home AND target = :id AND +{RESTS} LIMIT 1"
+        return bool(self._rows.one(sql, id=record.id))
+
     def _touched(self, record: Record) -> int:
+        if record.pinned:  # It never goes dormant.
+            return int(END_OF_TIME.timestamp())
         claimed = record.kind == "task" and self._rows.one(
             "SELECT max(opened) FROM claims WHERE home = :home AND task = :id", id=record.id
         )

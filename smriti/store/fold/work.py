@@ -72,12 +72,16 @@ def link(pending: Pending, seq: int, event: Event, value: Link | Evidence) -> No
     edge = (value.relation, value.target) if isinstance(value, Link) else (EVIDENCE, None)
     rows.put("links", value.id, seq, event.subject, *edge)
     if rows.about(value.id, Unlink) or (isinstance(value, Evidence) and event.text is None):
-        _drop_link(rows, value.id)
+        _drop_link(pending, value.id)
+    elif isinstance(value, Link):
+        pending.touch_record(value.target)
 
 
 def unlink(pending: Pending, _seq: int, _event: Event, value: Unlink) -> None:
-    _drop_link(pending.rows, value.link)
+    _drop_link(pending, value.link)
 
 
-def _drop_link(rows: Rows, link_id: str) -> None:
-    rows.run("DELETE FROM links WHERE home = :home AND id = :id", id=link_id)
+def _drop_link(pending: Pending, link_id: str) -> None:
+    sql = "DELETE FROM links WHERE home = :home AND id = :id RETURNING target"
+    for target in filter(None, pending.rows.column(sql, id=link_id)):
+        pending.touch_record(target)
