@@ -5,6 +5,7 @@ from itertools import islice
 
 from smriti.actions.space import Space
 from smriti.model.errors import Misuse
+from smriti.model.kinds import KINDS
 from smriti.model.records import Record
 from smriti.model.text import one_line
 from smriti.search import precedents
@@ -44,20 +45,25 @@ def guard(space: Space, text: str, own: Collection[str] = ()) -> None:
     objections = (
         one
         for one in found
-        if one.verdict != "related"
-        and one.record.id not in own
-        and not (one.current and one.current.id in own)
+        if one.record.id not in own and not (one.current and one.current.id in own)
     )
     for one in islice(objections, _MOST_WARNINGS):
         space.warn(_warning(space, text, one))
 
 
-def nearest(space: Space, text: str, most: int = 20, kinds: tuple[str, ...] = ()) -> list[Record]:
+def nearest(
+    space: Space, text: str, most: int = 20, kinds: Collection[str] = KINDS
+) -> list[Record]:
     """The records in force that share the most telling words with `text`, the nearest first."""
     with space.reading() as ledger:
-        written = Written.of([ledger])._replace(kinds=kinds)
+        written = Written.of([ledger])
+
+        def in_force(seqs: list[int]) -> dict[int, str]:
+            found = written.standings(seqs).items()
+            return {seq: k for seq, (k, stands) in found if stands == "active" and k in kinds}
+
         matching = Matching(written.postings(), parse(text, ledger.now), quick=True)
-        return [record_at(ledger, seq) for seq in matching.best(written.in_force, most, 2_000)]
+        return [record_at(ledger, seq) for seq in matching.best(in_force, most, 2_000)]
 
 
 def _warning(space: Space, text: str, one: Precedent) -> str:

@@ -26,7 +26,11 @@ def why(space: Space, path: str, limit: int | None = 20, *, history: bool = Fals
     """The records that name, cite or mention a path, the closest first."""
     if not path.strip():
         raise Misuse("The path is empty.", "Name a file or a folder.")
-    path = space.relative(storable(path))
+    # A path pasted from a traceback or a citation ends in line numbers.
+    file, colon, lines = storable(path).rpartition(":")
+    path = space.relative(
+        file if file and lines.replace("-", "").isdigit() else file + colon + lines
+    )
     with space.reading() as ledger:
         found = bearing_on(Written.of([ledger])._replace(history=history), path)
         reasons = tuple(Reason(record_at(ledger, one.seq), one.how) for one in found[:limit])

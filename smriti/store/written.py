@@ -40,10 +40,11 @@ class Place(NamedTuple):
 _SCOPE = "scope (home, branch) AS (SELECT CAST(key AS INTEGER), value FROM json_each(:branches))"
 _STANDING = """CASE WHEN h.status != 'active' THEN h.status WHEN h.expires <= :now THEN 'expired'
     WHEN h.trust = 'candidate' THEN 'candidate' ELSE 'active' END"""
+_HEADS_AT = """heads h INDEXED BY heads_by_event
+    WHERE {} AND NOT h.twin AND (h.home, h.branch) IN scope"""
 _RECORDS = f"""
     WITH RECURSIVE {_SCOPE}, chain (found, head, home, branch, successor) AS (
-        SELECT h.seq, h.rowid, h.home, h.branch, h.successor FROM heads h INDEXED BY heads_by_event
-        WHERE {{}} AND NOT h.twin AND (h.home, h.branch) IN scope
+        SELECT h.seq, h.rowid, h.home, h.branch, h.successor FROM {_HEADS_AT}
         UNION
         SELECT c.found, h.rowid, h.home, h.branch, h.successor FROM chain c CROSS JOIN heads h
         ON h.home = c.home AND h.record = c.successor AND h.branch = c.branch)
@@ -115,11 +116,11 @@ class Written(NamedTuple):
                 admitted.setdefault(found, []).append(Entry(*row))
         return admitted
 
-    def in_force(self, seqs: list[int]) -> dict[int, Entry]:
-        """Only the events that are themselves records in force."""
-        found = self.conn.execute(_RECORDS.format(among("h.seq", seqs)), self._values())
-        entries = {seq: Entry(*row) for seq, *row in found if row[0] == seq}
-        return {seq: entry for seq, entry in entries.items() if entry.standing == "active"}
+    def standings(self, seqs: list[int]) -> dict[int, tuple[str, str]]:
+        """The kind and standing of those that are current revisions. It applies no filter."""
+        sql = f"WITH {_SCOPE} SELECT h.seq, h.kind, {_STANDING} FROM {_HEADS_AT}"
+        found = self.conn.execute(sql.format(among("h.seq", seqs)), self._values())
+        return {seq: (kind, standing) for seq, kind, standing in found}
 
     def heads_of(self, home: int, record_ids: list[str]) -> dict[str, int]:
         """The event of each record's current revision."""

@@ -10,6 +10,8 @@ IDEAS = {
     "Cache sessions in Redis": "tried",
     "Add a GraphQL gateway": "rejected",
     "Use Celery for background jobs": "replaced",
+    "use npm": "decided",
+    "用Kafka做消息队列": "tried",
     "switch to mysql": "decided",
     "use mongodb for the database": "decided",
     "The API listens on port 9000": "decided",
@@ -34,6 +36,8 @@ def past(space):
         Draft("decision", "Background jobs run on Dramatiq", key="jobs"),
         Draft("decision", "Use Postgres over MySQL for the database"),
         Draft("decision", "The API listens on port 8080"),
+        Draft("decision", "Use pnpm", why="NPM duplicates packages"),
+        Draft("failure", "用Kafka做消息队列太复杂"),
         Draft("preference", "Never log recipient phone numbers"),
     ):
         add(space, draft)
@@ -50,6 +54,16 @@ def test_an_idea_gets_the_verdict_that_the_past_gives_it(project, past):
     assert "Because: Nobody asked for it" in project("check", "add graphql").out
     assert "Now: decision: Background jobs run on Dramatiq" in project("check", "use celery").out
     assert project("check", "banana").out == "Nothing on record stands against this.\n"
+
+
+def test_each_kind_of_write_warns_and_still_lands(project, past):
+    replies = (
+        project.add("decision", "Cache sessions in Redis"),
+        project.checkpoint(tasks=["Add PgBouncer in transaction mode"]),
+        project.json("claim", "create", "--scope", "move session caching to redis"),
+    )
+    assert all("Already tried" in " ".join(reply["warnings"]) for reply in replies)
+    assert project.add("task", "Add metrics to session caching")["warnings"] == []
 
 
 def test_the_guard_gives_the_reason_and_passes_over_the_writers_own_records(past):

@@ -25,6 +25,7 @@ def test_records_bear_on_a_file_through_paths_evidence_and_mentions(project, spa
         "See `api/auth.py:12`.": "mention",
     }
     assert reasons(project, "src/api/auth.py") == expected
+    assert reasons(project, "src/api/auth.py:10-40") == expected
     assert next(iter(reasons(project, project.path / "src/api/auth.py"))) == "exact"
     assert reasons(Project(project.path / "src"), "api/auth.py") == expected
     assert {"exact", "folder", "cited"} <= reasons(project, "src/api").keys()
