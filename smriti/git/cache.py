@@ -7,6 +7,7 @@ it works in a sandbox.
 import contextlib
 import json
 import os
+import time
 from collections.abc import Callable, Iterable
 from typing import TypeVar, cast
 
@@ -17,7 +18,8 @@ from smriti.system.folders import cache_folders, is_private
 T = TypeVar("T")
 
 _CACHE_FORMAT = "1"
-_SPARE_ENTRIES = 300
+_SPARE_ENTRIES, _SPARE_BYTES = 300, 500_000
+_KEPT_SECONDS = 30 * 86400
 
 
 class Cache:
@@ -48,17 +50,24 @@ class Cache:
     def save(self) -> None:
         if not self._changed or not (folder := writable_folder()):
             return
-        spare = dict(list(self._stored.items())[-_SPARE_ENTRIES:])
         path = os.path.join(folder, self._name)
+        if not os.path.exists(path):
+            _tidy(folder)
         draft = f"{path}.{os.urandom(4).hex()}"
         try:
             with open(draft, "w", encoding="ascii") as file:
-                file.write(json.dumps(spare | self._used, separators=(",", ":")))
+                file.write(self._spelled())
             os.replace(draft, path)
         except OSError:
             with contextlib.suppress(OSError):
                 os.unlink(draft)
         self._changed = False
+
+    def _spelled(self) -> str:
+        """What was used, and as much else as does not slow the next reader."""
+        spare = dict(list(self._stored.items())[-_SPARE_ENTRIES:])
+        text = json.dumps(spare | self._used)
+        return text if len(text) < _SPARE_BYTES or not spare else json.dumps(self._used)
 
     def _load(self) -> dict[str, Json]:
         # A sandbox can write only to the last folder, and so has the newest answers there.
@@ -67,6 +76,17 @@ class Cache:
             with contextlib.suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
                 return dict(json.loads(file.read()))
         return {}
+
+
+def _tidy(folder: str) -> None:
+    """Checkouts come and go, and their caches would otherwise stay for ever."""
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if (
+                entry.name.startswith("git-")
+                and time.time() - entry.stat().st_mtime > _KEPT_SECONDS
+            ):
+                os.unlink(entry.path)
 
 
 def writable_folder() -> str | None:

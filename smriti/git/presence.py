@@ -91,11 +91,17 @@ def _unless_copied(inquiry: Inquiry, head: str, work: Work) -> Absence | None:
     # A squash has the branch's last word, and later commits may have rewritten this one's lines.
     tips = list(dict.fromkeys([work.commit, *holders.values()]))[:_MOST_TIPS]
     enough = 1.0 if holders else 0.6
-    if any(share_copied(inquiry, head, tip) >= enough for tip in tips):
+    copied = any(share_copied(inquiry, head, tip) >= enough for tip in tips)
+    if copied or _named_by_squash(inquiry, head, work.commit):
         inquiry.cache.put(f"witness {work.commit}", head)
         return None
     rewritten_on = work.branch if branch_tip(inquiry.repo, work.branch) not in ("", head) else None
     return Absence(next(iter(holders), rewritten_on))
+
+
+def _named_by_squash(inquiry: Inquiry, head: str, commit: str) -> bool:
+    """The message that `git merge --squash` offers lists the commits that it took."""
+    return bool(inquiry.ask("rev-list", "-1", f"--grep=^commit {commit}", f"{commit}..{head}").out)
 
 
 def branches_with(inquiry: Inquiry, work: Work, *, remote: bool = True) -> dict[str, str]:

@@ -9,13 +9,14 @@ _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Content:
-    """A file's lines, the same whatever its line ends, byte order mark or final newline."""
+    """A file's lines, the same whatever ends them, and with or without a byte order mark."""
 
     def __init__(self, data: bytes) -> None:
         if data.startswith(_UTF16_MARKS):
             data = data.decode("utf-16", errors="replace").encode()
         self.binary = b"\0" in data[:8000]
-        self.lines = [data] if self.binary else data.removeprefix(codecs.BOM_UTF8).splitlines()
+        text = data.removeprefix(codecs.BOM_UTF8)
+        self.lines = [data] if self.binary else [line.rstrip() for line in text.splitlines()]
         self._places: dict[str, list[int]] = {}
 
     def cite(self, lines: tuple[int, ...]) -> Evidence:

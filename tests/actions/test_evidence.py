@@ -5,6 +5,7 @@ import pytest
 
 from smriti.actions import evidence
 from smriti.actions.writer import revising
+from smriti.store import database
 from tests.fixtures.project import Project
 from tests.repos import edited
 
@@ -95,6 +96,13 @@ def test_changed_lines_are_marked_at_once_and_recorded_by_a_check(cited):
 def test_show_gives_each_piece_with_its_state(cited):
     cited.write("api.py", "\n" + edited())
     assert "- file api.py:10-12 (moved: now at api.py:11-13)" in cited("show", "slow").out
+
+
+def test_in_a_sandbox_a_check_reports_and_records_nothing(cited, monkeypatch):
+    cited.write("api.py", edited(11, "x"))
+    monkeypatch.setattr(database, "_can_write", lambda _path: False)
+    assert "Would be stale" in cited("evidence", "check").out
+    assert (marked(cited), trust(cited)) == (True, "provisional")
 
 
 def test_a_mark_goes_when_the_edit_is_undone(cited):

@@ -79,13 +79,15 @@ def test_briefs_never_get_in_the_way_of_commits(coded, two_agents):
     made = []
 
     def commit():
-        made.extend(claude.commit("api.py", edited(2, f"version {n}")) for n in range(40))
+        for number in range(200):
+            claude.write("api.py", edited(2, f"version {number}"))
+            made.append(claude.git("commit", "-qam", "Edit"))
 
     committer = threading.Thread(target=commit)
     committer.start()
     while committer.is_alive():
         codex("state")
-    assert len(made) == 40
+    assert len(made) == 200
 
 
 def test_worktrees_share_a_space_and_namesakes_do_not(project, tmp_path):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from smriti.actions import worktrees
+from smriti.store import database
 from tests.fixtures.project import Project
 from tests.repos import edited
 
@@ -84,6 +85,15 @@ def test_an_unmerged_commit_keeps_a_worktree_open_until_it_is_squashed(coded):
     assert (
         "closed" in coded("claim", "create", "--scope", "x", "--worktree", made["id"], code=1).err
     )
+
+
+def test_closing_first_stores_the_writes_that_were_queued_there(coded, monkeypatch):
+    made, tree = opened(coded)
+    with monkeypatch.context() as sandbox:
+        sandbox.setattr(database, "_can_write", lambda _path: False)
+        assert tree.add("decision", "Use Redis")["queued"]
+    coded("worktree", "close", made["id"])
+    assert coded.texts() == ["Use Redis"]
 
 
 def test_a_worktree_with_another_inside_is_not_closed(coded):

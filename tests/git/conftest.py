@@ -4,6 +4,5 @@ from tests.repos import Checkout, edited
 
 
 @pytest.fixture
-def app(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+def app(tmp_path):
     return Checkout.create(tmp_path / "app", {"api.py": edited(), "db.py": "db\n"})

@@ -52,6 +52,14 @@ def test_a_squash_counts_after_the_branch_is_deleted(app, feature):
     assert absence(app, commit) is None
 
 
+def test_a_squash_that_was_reworked_counts_if_its_message_names_the_commit(app, feature):
+    commit = feature.commit({"api.py": edited(2, "first")})
+    app.git("merge", "--squash", "feature")
+    app.write({"api.py": edited(2, "reworked")})
+    app.git("commit", "-a", "--no-edit")
+    assert absence(app, commit) is None
+
+
 def test_one_line_added_after_a_squash_is_still_absent(app, feature):
     feature.commit({"new.py": edited(1, "large")})
     squash(app)

@@ -11,7 +11,7 @@ def found(text, lines, encoding="utf-8"):
     return Content(text.encode(encoding)).find(Content(TEXT.encode()).cite(lines))
 
 
-@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", "  \n"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_line_ends_and_encodings_are_no_change(ending, encoding):
     saved = TEXT.rstrip().replace("\n", ending)
