@@ -23,11 +23,10 @@ from smriti.store.ledger import Ledger
 from smriti.sync import lines
 from smriti.sync.lines import Parsed, SetAside
 from smriti.sync.log import BATCH_BYTES, BATCH_LINES, Entry, Log
-from smriti.sync.mirror import MIRRORS, Mirror, Run, gaps, including, singly
+from smriti.sync.mirror import MIRRORS, SET_ASIDE, Mirror, Run, gaps, including, singly
 from smriti.sync.remotes import Remote
 from smriti.system import reports
 
-SET_ASIDE = "sync-set-aside"
 ATTEMPTS = 12
 TURN = "turn"
 _LINES_A_TRANSACTION = 1_000

@@ -11,6 +11,8 @@ from smriti.model.events import FORMAT
 
 MIRRORS = "sync-mirror"
 """The local topic under which each remote's mirror is kept."""
+SET_ASIDE = "sync-set-aside"
+"""The local topic that lists the malformed lines of remotes."""
 _END = 2**62
 
 
