@@ -46,10 +46,10 @@ class Trial:
 
     def run(self, *command, **env):
         options = {"capture_output": True, "text": True, "stdin": subprocess.DEVNULL}
-        self.last = subprocess.run(
-            command, cwd=self.top, env=self.env | env, timeout=180, **options
-        )
-        return self.last
+        done = subprocess.run(command, cwd=self.top, env=self.env | env, timeout=180, **options)
+        if command[0] != "smriti":
+            self.hosts_output = done.stdout + done.stderr
+        return done
 
     def smriti(self, *arguments):
         done = self.run("smriti", *arguments, "--json")
@@ -61,7 +61,7 @@ class Trial:
         print(f"{'ok  ' if holds else 'FAIL'} {claim}", flush=True)
         if not holds:
             Trial.failures += 1
-            print(self.last.stdout[-1500:], self.last.stderr[-1500:], sep="\n")
+            print(self.hosts_output[-2000:])
 
     def codex_config(self, more=""):
         trust = f'[projects."{self.top}"]\ntrust_level = "trusted"\n'
@@ -98,8 +98,9 @@ def codex_conversation(trial):
 
     patch = "*** Begin Patch\n*** Add File: a.py\n+x\n*** End Patch\n"
     steps = [
+        # Codex does not wait for servers to start, and no real model answers as fast as this one.
+        call("exec_command", {"cmd": "smriti record add fact 'Cone six'; sleep 6"}),
         call("smriti_claim", {"task_id": "glaze"}, namespace="mcp__smriti"),
-        call("exec_command", {"cmd": "smriti record add fact 'Cone six'"}),
         {"type": "custom_tool_call", "name": "apply_patch", "input": patch},
         LAST_WORDS,
     ]
