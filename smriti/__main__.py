@@ -1,5 +1,6 @@
 """The program's entry point."""
 
+import contextlib
 import gc
 import io
 import os
@@ -11,22 +12,23 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     arguments = [_as_utf8(argument) for argument in sys.argv[1:]]
+    # Imports make many objects and no garbage, so an everyday command never needs the collector.
+    gc.set_threshold(200_000)
     if arguments[:1] == ["hook"] and "--help" not in arguments:
-        _hook(arguments[1:])
+        from smriti.hooks.main import main as hook
+
+        _leave(hook(arguments[1:]))
     from smriti.cli.root import run
 
-    sys.exit(run(arguments))
+    _leave(run(arguments))
 
 
-def _hook(arguments: list[str]) -> None:
-    """Hooks fire on every edit, so they do without click, the collector and a tidy exit.
-
-    Taking the interpreter apart costs as much as starting it, and all is closed by then.
-    """
-    gc.disable()
-    from smriti.hooks.main import main as hook
-
-    os._exit(hook(arguments))
+def _leave(code: int) -> None:
+    """Taking the interpreter apart costs as much as starting it, and all is closed by now."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with contextlib.suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(code)
 
 
 def _as_utf8(argument: str) -> str:

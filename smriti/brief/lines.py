@@ -7,7 +7,6 @@ from smriti.brief.scene import Attention, Scene
 from smriti.model.checkpoints import Checkpoint
 from smriti.model.claims import Claim
 from smriti.model.ids import MAIN
-from smriti.model.kinds import DEFAULT_PRIORITY
 from smriti.model.records import Feedback, Record
 from smriti.model.sessions import Handoff
 from smriti.model.text import listed, one_line
@@ -23,7 +22,7 @@ def record_line(scene: Scene, record: Record, *, with_kind: bool = False) -> Lin
     words = record.text + (f" — {record.why}" if record.why else "")
     if record.steps:
         words += ": " + "; ".join(f"{n}. {step}" for n, step in enumerate(record.steps, 1))
-    details = [*details_of(record), *_outcomes(scene, record), *scene.marks(record)]
+    details = [*record.details, *_outcomes(scene, record), *scene.marks(record)]
     lead = f"- {one_line(record.kind, 20)}: " if with_kind else "- "
     return Line(words, receipt(scene, record.id, *details), lead, (record,))
 
@@ -33,26 +32,6 @@ def _outcomes(scene: Scene, record: Record) -> list[str]:
     uses = scene.ledger.about(record.id, Feedback) if record.kind == "procedure" else []
     counts = {name: sum(use.rating == name for use in uses) for name in ("worked", "failed")}
     return [f"{name} {number}x" for name, number in counts.items() if number]
-
-
-def details_of(record: Record) -> list[str]:
-    """What an agent needs to name a record, and to judge whether a task is for it."""
-    if record.kind != "task":
-        return [f"key {record.key}"] if record.key else []
-    if record.status != "active":
-        return [record.key or ""]
-    blockers = [
-        name[:7] if len(name) == 32 and name.isalnum() else name for name in record.waits_for
-    ]
-    details = [
-        record.key,
-        record.intent_hint,
-        record.priority != DEFAULT_PRIORITY and f"priority {record.priority}",
-        record.assignee and f"for {record.assignee}",
-        record.needs and f"needs {listed(record.needs)}",
-        blockers and f"blocked by {listed(blockers)}",
-    ]
-    return [detail for detail in details if isinstance(detail, str) and detail]
 
 
 def claim_line(scene: Scene, claim: Claim) -> Line:

@@ -1,32 +1,28 @@
 """`backup`."""
 
-import click
-
 from smriti.actions import backups
 from smriti.actions.backups import Backup
 from smriti.actions.space import Caller
-from smriti.cli.frame import Group, WithCaller, assume_yes
+from smriti.cli.declare import Group, argument
+from smriti.cli.frame import assume_yes
 from smriti.cli.output import confirm
 from smriti.model.codec import encode
 from smriti.model.text import counted, listed, one_line
 from smriti.render.reply import Reply, joined
 
-
-@click.group(cls=Group)
-def backup() -> None:
-    """Copy the whole store to a file, or put such a copy back."""
+backup = Group("Copy the whole store to a file, or put such a copy back.")
 
 
-@backup.command(cls=WithCaller)
-@click.argument("file")
+@backup.command(takes=Caller)
+@argument("file")
 def create(caller: Caller, file: str) -> Reply:
     """Copy every space to FILE, while agents go on writing."""
     made = backups.create(caller, file)
     return Reply(f"Backed up {_contents(made)} to {made.path}", encode(made))
 
 
-@backup.command(cls=WithCaller)
-@click.argument("file")
+@backup.command(takes=Caller)
+@argument("file")
 @assume_yes
 def restore(caller: Caller, file: str, yes: bool) -> Reply:
     """Check FILE and replace the store with it, keeping the old one."""

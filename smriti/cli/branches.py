@@ -1,27 +1,25 @@
 """`fork`, `restore`, `compare`, `merge` and `branch`."""
 
-import click
-
 from smriti.actions import branches, comparing, state
 from smriti.actions.opening import open_space
 from smriti.actions.space import Caller, Space
 from smriti.brief.presets import DEFAULT_BUDGET
 from smriti.cli import frame
 from smriti.cli.briefs import tokens_option
-from smriti.cli.frame import Group, WithCaller, WithSpace
+from smriti.cli.declare import Group, argument, command, option
 from smriti.model.errors import Misuse
 from smriti.render import branches as render
 from smriti.render import briefs
 from smriti.render.reply import Reply, delivered
 
-_older_flags = click.option(
+_older_flags = option(
     "--preview", "--full-artifacts", is_flag=True, hidden=True, expose_value=False
 )
 
 
-@click.command(cls=WithSpace)
-@click.argument("reference", metavar="CHECKPOINT")
-@click.option("--branch", "name", metavar="NAME", help="The new branch. Default: named by date.")
+@command()
+@argument("reference", metavar="CHECKPOINT")
+@option("--branch", "name", metavar="NAME", help="The new branch. Default: named by date.")
 def fork(space: Space, reference: str, name: str | None) -> Reply:
     """Start a branch of reasoning from a checkpoint.
 
@@ -34,8 +32,8 @@ def fork(space: Space, reference: str, name: str | None) -> Reply:
     return render.forked(space, branches.fork(space, reference, name))
 
 
-@click.command(cls=WithSpace)
-@click.argument("reference", metavar="CHECKPOINT")
+@command()
+@argument("reference", metavar="CHECKPOINT")
 @tokens_option
 @_older_flags
 def restore(space: Space, reference: str, tokens: int | None) -> Reply:
@@ -46,9 +44,9 @@ def restore(space: Space, reference: str, tokens: int | None) -> Reply:
     return briefs.state(space, state.state(space, budget, as_of=checkpoint.id, command="restore"))
 
 
-@click.command(cls=WithSpace)
-@click.argument("reference", metavar="A")
-@click.argument("other", metavar="B")
+@command()
+@argument("reference", metavar="A")
+@argument("other", metavar="B")
 @frame.bounded(40)
 @_older_flags
 def compare(space: Space, reference: str, other: str, limit: int | None) -> Reply:
@@ -60,9 +58,9 @@ def compare(space: Space, reference: str, other: str, limit: int | None) -> Repl
     return render.compared(space, comparing.compare(space, reference, other), limit)
 
 
-@click.command(cls=WithSpace)
-@click.argument("name", metavar="BRANCH")
-@click.option("--into", default="main", metavar="NAME", help="Default: main.")
+@command()
+@argument("name", metavar="BRANCH")
+@option("--into", default="main", metavar="NAME", help="Default: main.")
 @frame.dry_run
 def merge(space: Space, name: str, into: str, dry_run: bool) -> Reply:
     """Bring a branch's changes into another.
@@ -72,9 +70,7 @@ def merge(space: Space, name: str, into: str, dry_run: bool) -> Reply:
     return render.merged(space, branches.merge(space, name, into, dry_run=dry_run))
 
 
-@click.group(cls=Group)
-def branch() -> None:
-    """List and close branches of reasoning."""
+branch = Group("List and close branches of reasoning.")
 
 
 @branch.command("list")
@@ -85,13 +81,13 @@ def list_(space: Space, limit: int | None) -> Reply:
     return render.listing(space, branches.listing(space), limit)
 
 
-@branch.command(cls=WithCaller)
-@click.argument("words", nargs=-1, metavar="[SPACE] NAME")
-@click.option(
+@branch.command(takes=Caller)
+@argument("words", nargs=-1, metavar="[SPACE] NAME")
+@option(
     "--disposition",
     help="integrated, abandoned or active. Default: abandoned with --why, else integrated.",
 )
-@click.option("--why", default="", help="Why it was abandoned. This is left on main as a failure.")
+@option("--why", default="", help="Why it was abandoned. This is left on main as a failure.")
 def close(caller: Caller, words: tuple[str, ...], disposition: str | None, why: str) -> Reply:
     """Close a branch, or open it again.
 

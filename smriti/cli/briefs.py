@@ -1,28 +1,27 @@
 """`state` and `frontier`."""
 
-import click
-
 from smriti.actions import state as briefs
 from smriti.actions.space import Space
 from smriti.brief.presets import COMPACT_BUDGET, DEFAULT_BUDGET
-from smriti.cli.frame import WithSpace, space_argument, wants_json
+from smriti.cli.declare import command, option
+from smriti.cli.frame import space_argument, wants_json
 from smriti.render import briefs as render
 from smriti.render.reply import Reply
 
-tokens_option = click.option(
+tokens_option = option(
     "--tokens", type=int, metavar="N", help=f"The budget. Default: {DEFAULT_BUDGET}."
 )
 
 
-@click.command(cls=WithSpace)
+@command()
 @space_argument
 @tokens_option
-@click.option("--compact", is_flag=True, help=f"A budget of {COMPACT_BUDGET} tokens.")
-@click.option("--since", metavar="WHEN", help="Also say what has changed since then.")
-@click.option("--as-of", metavar="WHEN", help="The records as they stood then.")
-@click.option("--main-only", is_flag=True, help="Leave out the other branches.")
-@click.option("--stats", is_flag=True, help="Report the brief's size on standard error.")
-@click.option(
+@option("--compact", is_flag=True, help=f"A budget of {COMPACT_BUDGET} tokens.")
+@option("--since", metavar="WHEN", help="Also say what has changed since then.")
+@option("--as-of", metavar="WHEN", help="The records as they stood then.")
+@option("--main-only", is_flag=True, help="Leave out the other branches.")
+@option("--stats", is_flag=True, help="Report the brief's size on standard error.")
+@option(
     "--preview",
     "--full-artifacts",
     is_flag=True,
@@ -56,9 +55,9 @@ def state(
     return render.state(space, found, with_data=wants_json())
 
 
-@click.command(cls=WithSpace)
+@command()
 @space_argument
 @tokens_option
 def frontier(space: Space, tokens: int | None) -> Reply:
-    """Read what is unsettled: open goals and questions, and what is in doubt."""
+    """Read what is still open, disputed or stale."""
     return render.state(space, briefs.frontier(space, DEFAULT_BUDGET if tokens is None else tokens))

@@ -1,16 +1,14 @@
 """`checkpoint review`."""
 
-import click
-
 from smriti.actions import checkpoint_review
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import WithSpace
+from smriti.cli.declare import command
 from smriti.render import upkeep as render
 from smriti.render.reply import Reply
 
 
-@click.command(cls=WithSpace)
+@command()
 @frame.reference
 @frame.bounded(10)
 def review(space: Space, reference: str, limit: int | None) -> Reply:

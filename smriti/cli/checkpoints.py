@@ -2,12 +2,11 @@
 
 import sys
 
-import click
-
 from smriti.actions import checkpoints
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import Group, long_text
+from smriti.cli.declare import Group, option
+from smriti.cli.frame import long_text
 from smriti.cli.output import confirm
 from smriti.model import codec
 from smriti.model.checkpoints import CheckpointDraft
@@ -18,34 +17,31 @@ from smriti.render import checkpoints as render
 from smriti.render.reply import Reply
 from smriti.system import files
 
-
-@click.group(cls=Group, elsewhere={"review": "checkpoint_review"})
-def checkpoint() -> None:
-    """Record a turning point, and read earlier ones."""
+checkpoint = Group(
+    "Record a turning point, and read earlier ones.", {"review": "checkpoint_review"}
+)
 
 
 @checkpoint.command()
 @frame.space_argument
-@click.option("--from-json", metavar="FILE", help="Read checkpoint JSON from a file.")
-@click.option(
+@option("--from-json", metavar="FILE", help="Read checkpoint JSON from a file.")
+@option(
     "--extract",
     is_flag=False,
     flag_value="-",
     metavar="[FILE]",
     help="Read notes, in Markdown or plain text.",
 )
-@click.option(
-    "-m", "--message", metavar="TITLE", help="The title. With no input, the whole checkpoint."
-)
-@click.option(
+@option("-m", "--message", metavar="TITLE", help="The title. With no input, the whole checkpoint.")
+@option(
     "--since",
     metavar="ID",
     help="The checkpoint that you last read. A clash with later changes becomes a conflict.",
 )
-@click.option("--author-agent", metavar="NAME", help="The same as --agent.")
+@option("--author-agent", metavar="NAME", help="The same as --agent.")
 @frame.dry_run
-@click.option("--project-root", hidden=True, expose_value=False)
-@click.option("--no-project-root", is_flag=True, hidden=True, expose_value=False)
+@option("--project-root", hidden=True, expose_value=False)
+@option("--no-project-root", is_flag=True, hidden=True, expose_value=False)
 def create(
     space: Space,
     from_json: str | None,
@@ -100,7 +96,7 @@ def _from_json(path: str, *, titled: bool) -> CheckpointDraft:
 @checkpoint.command()
 @frame.reference
 @frame.bounded(50, "Every record, and artifacts and the original note in full.")
-@click.option("--full-artifacts", is_flag=True, help="Artifacts and the original note in full.")
+@option("--full-artifacts", is_flag=True, help="Artifacts and the original note in full.")
 def show(space: Space, reference: str, limit: int | None, full_artifacts: bool) -> Reply:
     """Show what a checkpoint changed, and the state at that point."""
     found = checkpoints.show(space, reference, limit)
@@ -117,9 +113,9 @@ def list_(space: Space, limit: int | None) -> Reply:
 
 @checkpoint.command()
 @frame.reference
-@click.option("--text", required=True, help="The note; - reads standard input.")
-@click.option("--kind", default="note", help="note (the default), milestone or noise.")
-@click.option("--author", default="", help="Default: the agent.")
+@option("--text", required=True, help="The note; - reads standard input.")
+@option("--kind", default="note", help="note (the default), milestone or noise.")
+@option("--author", default="", help="Default: the agent.")
 def note(space: Space, reference: str, text: str, kind: str, author: str) -> Reply:
     """Annotate a checkpoint, or mark it as a milestone."""
     return render.noted(space, checkpoints.note(space, reference, long_text(text), kind, author))
@@ -127,7 +123,7 @@ def note(space: Space, reference: str, text: str, kind: str, author: str) -> Rep
 
 @checkpoint.command()
 @frame.reference
-@click.option("--cascade", is_flag=True, help="Also delete the checkpoints that rest on it.")
+@option("--cascade", is_flag=True, help="Also delete the checkpoints that rest on it.")
 @frame.assume_yes
 def delete(space: Space, reference: str, cascade: bool, yes: bool) -> Reply:
     """Hide a checkpoint, and withdraw the changes that it made."""

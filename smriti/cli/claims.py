@@ -2,21 +2,17 @@
 
 from typing import Any
 
-import click
-
 from smriti.actions import claims
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import Group
+from smriti.cli.declare import Group, option
 from smriti.model.claims import LEASE_HOURS
 from smriti.model.kinds import INTENTS
 from smriti.render import claims as render
 from smriti.render.reply import Reply
 
-_intent = click.option(
-    "--intent-type", "--intent", metavar="NAME", help=f"One of: {', '.join(INTENTS)}."
-)
-_ttl = click.option(
+_intent = option("--intent-type", "--intent", metavar="NAME", help=f"One of: {', '.join(INTENTS)}.")
+_ttl = option(
     "--ttl",
     "ttl_hours",
     type=float,
@@ -24,26 +20,22 @@ _ttl = click.option(
     metavar="HOURS",
     help="The lease. Default: 4.",
 )
-_worktree = click.option("--worktree", metavar="ID", help="The worktree that you will work in.")
+_worktree = option("--worktree", metavar="ID", help="The worktree that you will work in.")
 
 
-@click.group(cls=Group)
-def claim() -> None:
-    """Say what you are working on, so that nobody else starts it."""
+claim = Group("Say what you are working on, so that nobody else starts it.")
 
 
 @claim.command()
 @frame.space_argument
-@click.option("--task-id", "--task", "task", metavar="ID", help="A task. It has one holder.")
-@click.option("--resource", metavar="NAME", help="A thing such as a port. It has one holder.")
-@click.option("--scope", default="", help="The work, in words. An overlap only warns.")
-@click.option(
-    "--path", "paths", multiple=True, metavar="GLOB", help="Files. An overlap only warns."
-)
+@option("--task-id", "--task", "task", metavar="ID", help="A task. It has one holder.")
+@option("--resource", metavar="NAME", help="A thing such as a port. It has one holder.")
+@option("--scope", default="", help="The work, in words. An overlap only warns.")
+@option("--path", "paths", multiple=True, metavar="GLOB", help="Files. An overlap only warns.")
 @_intent
 @_worktree
 @_ttl
-@click.option("--share", is_flag=True, help="Join the holder on purpose.")
+@option("--share", is_flag=True, help="Join the holder on purpose.")
 def create(space: Space, **request: Any) -> Reply:
     """Claim a task, a resource, a scope or paths. Exits 3 if someone else holds it.
 
@@ -57,7 +49,7 @@ def create(space: Space, **request: Any) -> Reply:
 
 @claim.command("next")
 @_intent
-@click.option("--can", "skills", multiple=True, metavar="SKILL", help="A skill that you have.")
+@option("--can", "skills", multiple=True, metavar="SKILL", help="A skill that you have.")
 @_worktree
 @_ttl
 def next_(space: Space, **wishes: Any) -> Reply:
@@ -69,7 +61,7 @@ def next_(space: Space, **wishes: Any) -> Reply:
 
 @claim.command()
 @frame.reference
-@click.option("--keep-task-open", is_flag=True, help="End the claim, but do not finish its task.")
+@option("--keep-task-open", is_flag=True, help="End the claim, but do not finish its task.")
 def done(space: Space, reference: str, keep_task_open: bool) -> Reply:
     """End a claim, and finish its task."""
     return render.ended(space, claims.end(space, reference, "done", keep_task_open))
@@ -84,9 +76,7 @@ def abandon(space: Space, reference: str) -> Reply:
 
 @claim.command()
 @frame.reference
-@click.option(
-    "--ttl", "ttl_hours", type=float, metavar="HOURS", help="Default: the claim's own lease."
-)
+@option("--ttl", "ttl_hours", type=float, metavar="HOURS", help="Default: the claim's own lease.")
 def renew(space: Space, reference: str, ttl_hours: float | None) -> Reply:
     """Extend a claim that you hold."""
     return render.renewed(space, claims.renew(space, reference, ttl_hours))
@@ -94,7 +84,7 @@ def renew(space: Space, reference: str, ttl_hours: float | None) -> Reply:
 
 @claim.command()
 @frame.reference
-@click.option("--force", is_flag=True, help="Even from a holder that is still active.")
+@option("--force", is_flag=True, help="Even from a holder that is still active.")
 @_worktree
 def takeover(space: Space, reference: str, force: bool, worktree: str | None) -> Reply:
     """Take over an expired or silent claim, and see what it left.

@@ -1,15 +1,16 @@
 """`completion`."""
 
-import click
 from click.shell_completion import get_completion_class
 
 from smriti.actions.space import Caller
-from smriti.cli.frame import WithCaller
+from smriti.cli.declare import argument, command
+from smriti.cli.parser import Root
+from smriti.cli.root import COMMANDS, SMRITI
 from smriti.render.reply import Reply
 
 
-@click.command(cls=WithCaller)
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@command(takes=Caller)
+@argument("shell", type=("bash", "zsh", "fish"))
 def completion(_caller: Caller, shell: str) -> Reply:
     """Print the script that completes commands in a shell.
 
@@ -18,7 +19,7 @@ def completion(_caller: Caller, shell: str) -> Reply:
     \b
       eval "$(smriti completion bash)"
     """
-    root = click.get_current_context().find_root().command
+    root = Root(SMRITI, COMMANDS)
     completer = get_completion_class(shell)
     assert completer
     script = completer(root, {}, "smriti", "_SMRITI_COMPLETE").source()

@@ -2,31 +2,30 @@
 
 from typing import Any
 
-import click
-
 from smriti.actions import conflicts as disagreements
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import WithSpace, long_text
+from smriti.cli.declare import argument, command, option
+from smriti.cli.frame import long_text
 from smriti.render import conflicts as render
 from smriti.render.reply import Reply
 
 
-@click.command(cls=WithSpace)
+@command()
 @frame.bounded(50)
 def conflicts(space: Space, limit: int | None) -> Reply:
     """List conflicts, and records that seem to contradict."""
     return render.listing(space, disagreements.listing(space), limit)
 
 
-@click.command(cls=WithSpace)
-@click.argument("references", metavar="ID...", nargs=-1, required=True)
-@click.option("--keep", metavar="ID", help="This side wins.")
-@click.option("--text", help="Replace every side with these words.")
-@click.option("--newer", is_flag=True, help="The side that was written last wins.")
-@click.option("--trusted", is_flag=True, help="The more trusted side wins; if equal, the newer.")
-@click.option("--both", is_flag=True, help="They do not really conflict: both stand.")
-@click.option("--why", default="", help="The reason.")
+@command()
+@argument("references", metavar="ID...", nargs=-1, required=True)
+@option("--keep", metavar="ID", help="This side wins.")
+@option("--text", help="Replace every side with these words.")
+@option("--newer", is_flag=True, help="The side that was written last wins.")
+@option("--trusted", is_flag=True, help="The more trusted side wins; if equal, the newer.")
+@option("--both", is_flag=True, help="They do not really conflict: both stand.")
+@option("--why", default="", help="The reason.")
 def resolve(
     space: Space, references: tuple[str, ...], why: str, text: str | None, **how: Any
 ) -> Reply:

@@ -1,19 +1,15 @@
 """`doctor`."""
 
-import click
-
 from smriti.actions.doctor import diagnose
 from smriti.actions.space import Caller
-from smriti.cli.frame import WithCaller
+from smriti.cli.declare import command, option
 from smriti.render import doctor as render
 from smriti.render.reply import Reply
 
 
-@click.command(cls=WithCaller)
-@click.option(
-    "--verify", is_flag=True, help="Compare the state with a fresh fold, and give its digest."
-)
-@click.option("--repair", is_flag=True, help="Rebuild all that is derived from the events.")
+@command(takes=Caller)
+@option("--verify", is_flag=True, help="Compare the state with a fresh fold, and give its digest.")
+@option("--repair", is_flag=True, help="Rebuild all that is derived from the events.")
 def doctor(caller: Caller, verify: bool, repair: bool) -> Reply:
     """Check the store and this project's set-up. Exits 1 if anything is wrong."""
     return render.diagnosis(diagnose(caller, verify=verify, repair=repair))

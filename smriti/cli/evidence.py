@@ -3,25 +3,20 @@
 import codecs
 import sys
 
-import click
-
 from smriti.actions import evidence as actions
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import Group
+from smriti.cli.declare import Between, Group, argument, option
 from smriti.render import evidence as render
 from smriti.render.reply import Reply
 
-
-@click.group(cls=Group)
-def evidence() -> None:
-    """Back records with files, commits, test runs and tracker runs."""
+evidence = Group("Back records with files, commits, test runs and tracker runs.")
 
 
 @evidence.command()
 @frame.reference
-@click.argument("ref")
-@click.option("--note", default="", metavar="TEXT", help="What it shows.")
+@argument("ref")
+@option("--note", default="", metavar="TEXT", help="What it shows.")
 def add(space: Space, reference: str, ref: str, note: str) -> Reply:
     """Cite a file, lines, a commit, a tracker's run or a URL.
 
@@ -37,10 +32,10 @@ def add(space: Space, reference: str, ref: str, note: str) -> Reply:
 
 @evidence.command()
 @frame.reference
-@click.argument("command", nargs=-1)
-@click.option(
+@argument("command", nargs=-1)
+@option(
     "--timeout",
-    type=click.IntRange(1, 10**6),
+    type=Between(1, 10**6),
     metavar="SECONDS",
     help="Stop the command after this long. Default: never.",
 )
@@ -62,7 +57,7 @@ def run(space: Space, reference: str, command: tuple[str, ...], timeout: int | N
 
 
 @evidence.command()
-@click.argument("references", metavar="[ID]...", nargs=-1)
+@argument("references", metavar="[ID]...", nargs=-1)
 @frame.dry_run
 @frame.bounded(50)
 def check(space: Space, references: tuple[str, ...], dry_run: bool, limit: int | None) -> Reply:
@@ -72,7 +67,7 @@ def check(space: Space, references: tuple[str, ...], dry_run: bool, limit: int |
 
 @evidence.command()
 @frame.reference
-@click.argument("ref", required=False)
+@argument("ref", required=False)
 def remove(space: Space, reference: str, ref: str | None) -> Reply:
     """Withdraw evidence, by its own id or by its record and REF."""
     return render.removed(space, actions.remove(space, reference, ref))

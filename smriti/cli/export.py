@@ -5,20 +5,19 @@ import json
 import os
 import sys
 
-import click
-
 from smriti.actions import export as exporting
 from smriti.actions.space import Space
-from smriti.cli.frame import WithSpace, space_argument, wants_json
+from smriti.cli.declare import command, option
+from smriti.cli.frame import space_argument, wants_json
 from smriti.model.errors import Refused
 from smriti.model.text import counted
 from smriti.render.reply import Reply
 from smriti.system import files
 
 
-@click.command(cls=WithSpace)
+@command()
 @space_argument
-@click.option("-o", "--output", default="-", metavar="FILE", help="Default: standard output.")
+@option("-o", "--output", default="-", metavar="FILE", help="Default: standard output.")
 def export(space: Space, output: str) -> Reply:
     """Write a space's events as JSON Lines, which `import` reads back."""
     if output != "-":

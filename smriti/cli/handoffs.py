@@ -2,26 +2,23 @@
 
 from typing import Any
 
-import click
-
 from smriti.actions import handoffs
 from smriti.actions.space import Space
-from smriti.cli.frame import WithSpace, long_text
+from smriti.cli.declare import argument, command, option
+from smriti.cli.frame import long_text
 from smriti.render import claims as render
 from smriti.render.reply import Reply
 
 
-@click.command(cls=WithSpace)
-@click.argument("summary")
-@click.option("--outcome", default="partial", help="completed, partial (the default) or blocked.")
-@click.option("--next", multiple=True, metavar="TEXT", help="A next step.")
-@click.option("--to", metavar="AGENT", help="Whom it is for.")
-@click.option(
+@command()
+@argument("summary")
+@option("--outcome", default="partial", help="completed, partial (the default) or blocked.")
+@option("--next", multiple=True, metavar="TEXT", help="A next step.")
+@option("--to", metavar="AGENT", help="Whom it is for.")
+@option(
     "--task-id", "--task", "task", metavar="ID", help="Default: the task that you have claimed."
 )
-@click.option(
-    "--closes", multiple=True, metavar="ID", help="Another handoff whose work you took up."
-)
+@option("--closes", multiple=True, metavar="ID", help="Another handoff whose work you took up.")
 def handoff(space: Space, summary: str, **word: Any) -> Reply:
     """Leave word for whoever comes next. It leads the next brief.
 

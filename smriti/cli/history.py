@@ -1,26 +1,24 @@
 """`show` and `changes`."""
 
-import click
-
 from smriti.actions import changes as history
 from smriti.actions import showing
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import WithSpace
+from smriti.cli.declare import command, option
 from smriti.render import changes as render
 from smriti.render.reply import Reply
 from smriti.render.showing import anything
 
 
-@click.command(cls=WithSpace)
+@command()
 @frame.reference
 def show(space: Space, reference: str) -> Reply:
     """Show anything whole, by its key or id."""
     return anything(space, showing.find(space, reference))
 
 
-@click.command(cls=WithSpace)
-@click.option("--since", metavar="WHEN", default="last-session", help="Default: last-session.")
+@command()
+@option("--since", metavar="WHEN", default="last-session", help="Default: last-session.")
 @frame.bounded(40)
 def changes(space: Space, since: str, limit: int | None) -> Reply:
     """List what was added, replaced, finished and reopened.

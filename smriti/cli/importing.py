@@ -11,6 +11,7 @@ from smriti.actions.intake import Options
 from smriti.actions.opening import open_space
 from smriti.actions.space import Caller
 from smriti.cli import frame
+from smriti.cli.declare import argument, command, option
 from smriti.importers.formats import FORMATS
 from smriti.importers.plan import Choice
 from smriti.importers.project import Origin
@@ -22,16 +23,16 @@ from smriti.render.reply import Reply
 _STEPS = 1000
 
 
-@click.command("import", cls=frame.WithCaller)
-@click.argument("paths", metavar="[PATH]...", nargs=-1)
-@click.option("--discover", is_flag=True, help="List what exists for this project.")
-@click.option("--format", metavar="F", help=f"One of: {', '.join(sorted(FORMATS))}.")
-@click.option(
+@command(takes=Caller)
+@argument("paths", metavar="[PATH]...", nargs=-1)
+@option("--discover", is_flag=True, help="List what exists for this project.")
+@option("--format", metavar="F", help=f"One of: {', '.join(sorted(FORMATS))}.")
+@option(
     "--project", "projects", multiple=True, metavar="NAME", help="Take this project of a source."
 )
-@click.option("--all-projects", is_flag=True, help="Take every project of a source.")
-@click.option("--extract", is_flag=True, help="Also mine the turns for candidates.")
-@click.option("--no-follow", is_flag=True, help="Do not keep the history current from now on.")
+@option("--all-projects", is_flag=True, help="Take every project of a source.")
+@option("--extract", is_flag=True, help="Also mine the turns for candidates.")
+@option("--no-follow", is_flag=True, help="Do not keep the history current from now on.")
 @frame.dry_run
 def import_(
     caller: Caller,
@@ -73,7 +74,10 @@ def _ask(name: str, origins: list[Origin]) -> Origin:
     click.echo(f"{one_line(name)} holds several projects:", err=True)
     for number, origin in enumerate(origins, 1):
         click.echo(f"{number:>3}. {one_line(origin.label)}", err=True)
-    picked: int = click.prompt("Import which", type=click.IntRange(1, len(origins)), err=True)
+    try:
+        picked: int = click.prompt("Import which", type=click.IntRange(1, len(origins)), err=True)
+    except click.Abort:
+        raise KeyboardInterrupt from None
     return origins[picked - 1]
 
 

@@ -4,10 +4,9 @@ import gc
 import os
 import sys
 
-import click
-
 from smriti.actions.space import Caller
-from smriti.cli.frame import WithCaller, wants_json
+from smriti.cli.declare import Between, command, option
+from smriti.cli.frame import given, wants_json
 from smriti.cli.output import emit
 from smriti.hosts.identity import HOST_VARIABLES
 from smriti.model.errors import Misuse
@@ -17,26 +16,18 @@ from smriti.render.reply import Reply
 DEFAULT_PORT = 7674
 
 
-class _Serving(WithCaller):
-    def invoke(self, ctx: click.Context) -> int:
-        """Only a name that was given outright may override the client's own."""
-        named = {f"SMRITI_{name.upper()}": ctx.params[name] for name in ("agent", "session")}
-        ctx.params["named"] = {variable: value for variable, value in named.items() if value}
-        return super().invoke(ctx)
-
-
-@click.command(cls=_Serving)
-@click.option(
+@command(takes=Caller)
+@option(
     "--tools",
-    type=click.Choice(["core", "full"]),
+    type=("core", "full"),
     default="core",
     help="Nine tools for a working day (the default), or all of them.",
 )
-@click.option("--project", metavar="FOLDER", help="Default: the client's roots, else this folder.")
-@click.option("--http", is_flag=True, help="Serve on loopback, with a bearer token.")
-@click.option(
+@option("--project", metavar="FOLDER", help="Default: the client's roots, else this folder.")
+@option("--http", is_flag=True, help="Serve on loopback, with a bearer token.")
+@option(
     "--port",
-    type=click.IntRange(0, 65_535),
+    type=Between(0, 65_535),
     metavar="N",
     help=f"For --http. Default: {DEFAULT_PORT}; 0 picks a free one.",
 )
@@ -46,7 +37,6 @@ def mcp(
     project: str | None,
     http: bool,
     port: int | None,
-    named: dict[str, str],
 ) -> None:
     """Serve the MCP tools.
 
@@ -71,6 +61,8 @@ def mcp(
         env = {k: v for k, v in env.items() if k not in HOST_VARIABLES or k == "SMRITI_AGENT"}
     if folder := _folder(env.get("CLAUDE_PROJECT_DIR")):
         caller = caller._replace(folder=folder)
+    # Only a name that was given outright may override the client's own.
+    named = {f"SMRITI_{name.upper()}": given(name) for name in ("agent", "session") if given(name)}
     setting = clients.Setting(caller, env | named, _project(project), None if http else random_id())
     built = server.build(setting, full=tools == "full")
     if not http:
@@ -84,11 +76,11 @@ def mcp(
     return loopback.serve(built, listener)
 
 
-def _project(given: str | None) -> str | None:
+def _project(path: str | None) -> str | None:
     """A host with no folder open leaves its variable unexpanded, which is no mistake."""
-    if given and not given.startswith("${") and not _folder(given):
-        raise Misuse(f"{given} is not a folder.", "Give --project the top of the project.")
-    return _folder(given)
+    if path and not path.startswith("${") and not _folder(path):
+        raise Misuse(f"{path} is not a folder.", "Give --project the top of the project.")
+    return _folder(path)
 
 
 def _folder(path: str | None) -> str | None:

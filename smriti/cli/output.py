@@ -4,8 +4,6 @@ import os
 import re
 import sys
 
-import click
-
 from smriti.model.errors import Refused, SmritiError
 from smriti.model.secrets import redact
 from smriti.model.text import printable
@@ -17,7 +15,7 @@ def emit(reply: Reply, *, as_json: bool) -> None:
         print(printable(warning), file=sys.stderr)
     text = reply.as_json() if as_json else printable(reply.text).removesuffix("\n")
     if text and sys.stdout.isatty() and not as_json and "NO_COLOR" not in os.environ:
-        click.echo(_coloured(text))
+        _print_in_colour(text)
     elif text:
         print(text)
 
@@ -34,11 +32,14 @@ def confirm(question: str, *, yes: bool) -> None:
         return
     if not (sys.stdin and sys.stdin.isatty()):
         raise Refused(f"This needs confirmation: {question}", "Add -y to go ahead.")
-    if not click.confirm(printable(question), err=True):
+    print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise Refused("Nothing was changed.")
 
 
-def _coloured(text: str) -> str:
+def _print_in_colour(text: str) -> None:
+    import click
+
     text = re.sub(r"(?m)^#+ .*", lambda found: click.style(found[0], bold=True), text)
     text = re.sub(r"\[[0-9a-f]{7,32}\]", lambda found: click.style(found[0], dim=True), text)
-    return re.sub(r"`smriti [^`\n]*`", lambda found: click.style(found[0], fg="cyan"), text)
+    click.echo(re.sub(r"`smriti [^`\n]*`", lambda found: click.style(found[0], fg="cyan"), text))

@@ -1,23 +1,22 @@
 """`current` and `metrics`."""
 
-import click
-
 from smriti.actions import metrics as figures
 from smriti.actions import overview
 from smriti.actions.space import Space
-from smriti.cli.frame import WithSpace, space_argument
+from smriti.cli.declare import command
+from smriti.cli.frame import space_argument
 from smriti.render import overview as render
 from smriti.render.reply import Reply
 
 
-@click.command(cls=WithSpace)
+@command()
 @space_argument
 def current(space: Space) -> Reply:
     """See the direction, the activity, and what needs a person."""
     return render.current(space, overview.current(space))
 
 
-@click.command(cls=WithSpace)
+@command()
 @space_argument
 def metrics(space: Space) -> Reply:
     """Count checkpoints, continuations, claims and records."""

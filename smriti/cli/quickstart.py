@@ -2,23 +2,21 @@
 
 import sys
 
-import click
-
 from smriti.actions import quickstart as demo
 from smriti.actions import state
 from smriti.actions.opening import open_space
 from smriti.actions.space import Caller
 from smriti.cli import frame
-from smriti.cli.frame import WithCaller
+from smriti.cli.declare import command, option
 from smriti.cli.output import confirm
 from smriti.model.errors import Misuse
 from smriti.render import quickstart as render
 from smriti.render.reply import Reply
 
 
-@click.command(cls=WithCaller)
-@click.option("--remove", is_flag=True, help="Delete the demo.")
-@click.option("--reset", is_flag=True, help="Delete the demo, and seed it again.")
+@command(takes=Caller)
+@option("--remove", is_flag=True, help="Delete the demo.")
+@option("--reset", is_flag=True, help="Delete the demo, and seed it again.")
 @frame.assume_yes
 def quickstart(caller: Caller, remove: bool, reset: bool, yes: bool) -> Reply:
     """Seed a demo space, and print a three-minute tour."""

@@ -2,38 +2,37 @@
 
 from typing import Any
 
-import click
-
 from smriti.actions.space import Space
-from smriti.cli.frame import WithSpace, bounded, long_text, wants_json
+from smriti.cli.declare import argument, command, option
+from smriti.cli.frame import bounded, long_text, wants_json
 from smriti.model.errors import Misuse
 from smriti.render.reply import Reply
 
-history_option = click.option("--history", is_flag=True, help="Include what is no longer in force.")
+history_option = option("--history", is_flag=True, help="Include what is no longer in force.")
 
 
-@click.command(cls=WithSpace)
-@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@command()
+@argument("words", metavar="QUERY", nargs=-1, required=True)
 @bounded(10)
-@click.option(
+@option(
     "--kind",
     "kinds",
     multiple=True,
     metavar="KIND",
     help="Only this kind of record, or checkpoint, handoff or turn.",
 )
-@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only records with this tag.")
-@click.option("--since", metavar="WHEN", help="Only what was written or said since then.")
-@click.option("--verbatim", is_flag=True, help="Only turns, word for word.")
+@option("--tag", "tags", multiple=True, metavar="TAG", help="Only records with this tag.")
+@option("--since", metavar="WHEN", help="Only what was written or said since then.")
+@option("--verbatim", is_flag=True, help="Only turns, word for word.")
 @history_option
-@click.option("--all-spaces", is_flag=True, help="Search every space in the store.")
-@click.option("--spread", is_flag=True, help="Take one hit from each session in turn.")
-@click.option("--distinct", is_flag=True, help="Drop hits that repeat a better one.")
-@click.option("--around", default=0, metavar="N", help="Add N turns on each side of a turn.")
-@click.option("--hops", default=0, metavar="N", help="Follow links up to N steps, 3 at most.")
-@click.option("--explain", is_flag=True, help="Say how each score came about.")
-@click.option("--sum", "add_up", is_flag=True, help="Add up the amounts that the hits state.")
-@click.option("--count", is_flag=True, help="Count the things that the hits state.")
+@option("--all-spaces", is_flag=True, help="Search every space in the store.")
+@option("--spread", is_flag=True, help="Take one hit from each session in turn.")
+@option("--distinct", is_flag=True, help="Drop hits that repeat a better one.")
+@option("--around", default=0, metavar="N", help="Add N turns on each side of a turn.")
+@option("--hops", default=0, metavar="N", help="Follow links up to N steps, 3 at most.")
+@option("--explain", is_flag=True, help="Say how each score came about.")
+@option("--sum", "add_up", is_flag=True, help="Add up the amounts that the hits state.")
+@option("--count", is_flag=True, help="Count the things that the hits state.")
 def recall(
     space: Space, words: tuple[str, ...], add_up: bool, count: bool, **options: Any
 ) -> Reply:
@@ -56,10 +55,10 @@ def recall(
     return recalled(space, action.recall(space, request))
 
 
-@click.command(cls=WithSpace)
-@click.argument("words", metavar="QUERY", nargs=-1)
-@click.option("--tokens", default=2_000, metavar="N", help="The budget. Default: 2000.")
-@click.option("--path", "paths", multiple=True, metavar="PATH", help="A file that it will touch.")
+@command()
+@argument("words", metavar="QUERY", nargs=-1)
+@option("--tokens", default=2_000, metavar="N", help="The budget. Default: 2000.")
+@option("--path", "paths", multiple=True, metavar="PATH", help="A file that it will touch.")
 def context(space: Space, words: tuple[str, ...], tokens: int, paths: tuple[str, ...]) -> Reply:
     """Read the brief for one piece of work.
 
@@ -75,8 +74,8 @@ def context(space: Space, words: tuple[str, ...], tokens: int, paths: tuple[str,
     return briefs.state(space, found, with_data=wants_json())
 
 
-@click.command(cls=WithSpace)
-@click.argument("path")
+@command()
+@argument("path")
 @bounded(20)
 @history_option
 def why(space: Space, path: str, limit: int | None, history: bool) -> Reply:
@@ -91,8 +90,8 @@ def why(space: Space, path: str, limit: int | None, history: bool) -> Reply:
     return reasons.why(space, action.why(space, path, limit, history=history))
 
 
-@click.command(cls=WithSpace)
-@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@command()
+@argument("words", metavar="TEXT", nargs=-1, required=True)
 def check(space: Space, words: tuple[str, ...]) -> Reply:
     """Ask if an idea was tried, rejected or decided otherwise.
 

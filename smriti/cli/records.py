@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-import click
-
 from smriti.actions import records
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import F, Group, long_text
+from smriti.cli.declare import F, Group, argument, option
+from smriti.cli.frame import long_text
 from smriti.cli.output import confirm
 from smriti.model.codec import encode
 from smriti.model.kinds import INTENTS
@@ -21,36 +20,28 @@ from smriti.store.records import Filter
 from smriti.system import files
 
 _FIELDS: tuple[Callable[[Any], Any], ...] = (
-    click.option(
-        "--key", help="A name for what it settles. A later record with this key replaces it."
-    ),
-    click.option("--why", help="The reason."),
-    click.option("--body", help="Longer detail; - reads standard input."),
-    click.option("--body-file", metavar="FILE", help="Read the detail from a file."),
-    click.option(
+    option("--key", help="A name for what it settles. A later record with this key replaces it."),
+    option("--why", help="The reason."),
+    option("--body", help="Longer detail; - reads standard input."),
+    option("--body-file", metavar="FILE", help="Read the detail from a file."),
+    option(
         "--path", "paths", multiple=True, metavar="PATH", help="A file or folder that it bears on."
     ),
-    click.option("--tag", "tags", multiple=True, metavar="TAG", help="A label to filter by."),
-    click.option("--priority", type=int, metavar="0-100", help="Higher comes first. Default: 50."),
-    click.option(
-        "--pin/--unpin", "pinned", default=None, help="A pinned record is in every brief."
-    ),
-    click.option(
-        "--expires", metavar="WHEN", help="Leave briefs after a date, or a span like 30d."
-    ),
-    click.option("--step", "steps", multiple=True, metavar="TEXT", help="A step of a procedure."),
-    click.option(
-        "--intent", "intent_hint", metavar="NAME", help=f"For a task: {', '.join(INTENTS)}."
-    ),
-    click.option("--blocked-by", multiple=True, metavar="ID", help="What a task waits for."),
-    click.option("--for", "assignee", metavar="AGENT", help="Offer a task only to this agent."),
-    click.option("--needs", multiple=True, metavar="SKILL", help="A skill that a task needs."),
+    option("--tag", "tags", multiple=True, metavar="TAG", help="A label to filter by."),
+    option("--priority", type=int, metavar="0-100", help="Higher comes first. Default: 50."),
+    option("--pin/--unpin", "pinned", default=None, help="A pinned record is in every brief."),
+    option("--expires", metavar="WHEN", help="Leave briefs after a date, or a span like 30d."),
+    option("--step", "steps", multiple=True, metavar="TEXT", help="A step of a procedure."),
+    option("--intent", "intent_hint", metavar="NAME", help=f"For a task: {', '.join(INTENTS)}."),
+    option("--blocked-by", multiple=True, metavar="ID", help="What a task waits for."),
+    option("--for", "assignee", metavar="AGENT", help="Offer a task only to this agent."),
+    option("--needs", multiple=True, metavar="SKILL", help="A skill that a task needs."),
 )
 
 
 def _fields(function: F) -> F:
-    for option in reversed(_FIELDS):
-        option(function)
+    for attach in reversed(_FIELDS):
+        attach(function)
     return function
 
 
@@ -62,22 +53,19 @@ def _draft(space: Space, body_file: str | None, expires: str | None, **given: An
     return Draft(**said, expires_at=deadline(expires, space.now()) if expires else None)
 
 
-@click.group(
-    cls=Group,
-    elsewhere=dict.fromkeys(("review", "link", "unlink", "feedback"), "reviews")
-    | {"triage": "triage"},
+record = Group(
+    "Add, change and list decisions, tasks and other records.",
+    dict.fromkeys(("review", "link", "unlink", "feedback"), "reviews") | {"triage": "triage"},
 )
-def record() -> None:
-    """Add, change and list decisions, tasks, failures and other records."""
 
 
 @record.command()
-@click.argument("kind")
-@click.argument("text")
+@argument("kind")
+@argument("text")
 @_fields
-@click.option("--supersedes", multiple=True, metavar="ID", help="The record that it replaces.")
-@click.option("--candidate", is_flag=True, help="Keep it out of briefs until it is reviewed.")
-@click.option("--global", "everywhere", is_flag=True, help="True of you in every project.")
+@option("--supersedes", multiple=True, metavar="ID", help="The record that it replaces.")
+@option("--candidate", is_flag=True, help="Keep it out of briefs until it is reviewed.")
+@option("--global", "everywhere", is_flag=True, help="True of you in every project.")
 def add(space: Space, everywhere: bool, candidate: bool, **given: Any) -> Reply:
     """Record one statement.
 
@@ -96,15 +84,15 @@ def add(space: Space, everywhere: bool, candidate: bool, **given: Any) -> Reply:
 
 
 @record.command("list")
-@click.option("--kind", help="Only this kind.")
-@click.option(
+@option("--kind", help="Only this kind.")
+@option(
     "--status",
     default="active",
     help="active (the default), done, superseded, rejected, archived or any.",
 )
-@click.option("--trust", help="candidate, provisional, accepted, disputed or stale.")
-@click.option("--tag", help="Only records with this tag.")
-@click.option("--global", "everywhere", is_flag=True, help="Those that hold in every project.")
+@option("--trust", help="candidate, provisional, accepted, disputed or stale.")
+@option("--tag", help="Only records with this tag.")
+@option("--global", "everywhere", is_flag=True, help="Those that hold in every project.")
 @frame.bounded(50)
 def list_(space: Space, limit: int | None, everywhere: bool, **wanted: Any) -> Reply:
     """List records."""
@@ -114,9 +102,9 @@ def list_(space: Space, limit: int | None, everywhere: bool, **wanted: Any) -> R
 
 @record.command()
 @frame.reference
-@click.option("--text", help="The new wording; - reads standard input.")
+@option("--text", help="The new wording; - reads standard input.")
 @_fields
-@click.option("--from", "revision", metavar="REVISION", help="Only if this is still the latest.")
+@option("--from", "revision", metavar="REVISION", help="Only if this is still the latest.")
 def edit(space: Space, reference: str, revision: str | None, **given: Any) -> Reply:
     """Correct a record in place.
 
@@ -138,8 +126,8 @@ def done(space: Space, reference: str) -> Reply:
 
 @record.command()
 @frame.reference
-@click.option("--rejected", is_flag=True, help="It was wrong: restating it will be refused.")
-@click.option("--why", default="", help="The reason.")
+@option("--rejected", is_flag=True, help="It was wrong: restating it will be refused.")
+@option("--why", default="", help="The reason.")
 def retire(space: Space, reference: str, rejected: bool, why: str) -> Reply:
     """Take a record out of force. It stays in history."""
     return render.written(space, records.retire(space, reference, rejected, long_text(why)))

@@ -7,12 +7,11 @@ import sys
 import time
 from typing import NamedTuple, TextIO
 
-import click
-
 from smriti.actions import report as reporting
 from smriti.actions.opening import open_space
 from smriti.actions.space import Caller, Space
-from smriti.cli.frame import WithCaller, space_argument, wants_json
+from smriti.cli.declare import command, option
+from smriti.cli.frame import space_argument, wants_json
 from smriti.cli.output import emit
 from smriti.model.errors import Misuse, Refused
 from smriti.render.reply import delivered
@@ -30,13 +29,13 @@ class Contents(NamedTuple):
     turns: bool
 
 
-@click.command(cls=WithCaller)
+@command(takes=Caller)
 @space_argument
-@click.option("-o", "--output", metavar="FILE", help="Default: a file in your cache folder.")
-@click.option("--no-open", is_flag=True, help="Do not open a browser.")
-@click.option("--watch", is_flag=True, help="Write it again whenever the store changes.")
-@click.option("--all-spaces", is_flag=True, help="Include every space, with a switcher.")
-@click.option("--turns", is_flag=True, help="Include the raw turns of sessions.")
+@option("-o", "--output", metavar="FILE", help="Default: a file in your cache folder.")
+@option("--no-open", is_flag=True, help="Do not open a browser.")
+@option("--watch", is_flag=True, help="Write it again whenever the store changes.")
+@option("--all-spaces", is_flag=True, help="Include every space, with a switcher.")
+@option("--turns", is_flag=True, help="Include the raw turns of sessions.")
 def report(caller: Caller, output: str | None, no_open: bool, watch: bool, **wanted: bool) -> None:
     """Write the project's reasoning as one offline HTML page.
 

@@ -1,25 +1,21 @@
 """`record review`, `link`, `unlink` and `feedback`."""
 
-import click
-
 from smriti.actions import links, reviews
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import WithSpace
+from smriti.cli.declare import argument, command, option
 from smriti.render import links as render
 from smriti.render import records
 from smriti.render.reply import Reply
 
-_why = click.option("--why", "--comment", default="", help="The reason.")
+_why = option("--why", "--comment", default="", help="The reason.")
 
 
-@click.command(cls=WithSpace)
+@command()
 @frame.reference
-@click.argument("verdict")
-@click.option(
-    "--resolves", multiple=True, metavar="ID", help="A goal or a question that it settles."
-)
-@click.option("--from", "revision", metavar="REVISION", help="Only if this is still the latest.")
+@argument("verdict")
+@option("--resolves", multiple=True, metavar="ID", help="A goal or a question that it settles.")
+@option("--from", "revision", metavar="REVISION", help="Only if this is still the latest.")
 @_why
 def review(
     space: Space,
@@ -43,10 +39,10 @@ def review(
     return records.written(space, outcome)
 
 
-@click.command(cls=WithSpace)
+@command()
 @frame.reference
-@click.argument("relation")
-@click.argument("target", metavar="ID")
+@argument("relation")
+@argument("target", metavar="ID")
 @_why
 def link(space: Space, reference: str, relation: str, target: str, why: str) -> Reply:
     """Say how one record bears on another.
@@ -60,18 +56,18 @@ def link(space: Space, reference: str, relation: str, target: str, why: str) -> 
     return render.linked(space, "Linked", links.link(space, reference, relation, target, why))
 
 
-@click.command(cls=WithSpace)
+@command()
 @frame.reference
-@click.argument("relation")
-@click.argument("target", metavar="ID")
+@argument("relation")
+@argument("target", metavar="ID")
 def unlink(space: Space, reference: str, relation: str, target: str) -> Reply:
     """Withdraw a link."""
     return render.linked(space, "Unlinked", links.unlink(space, reference, relation, target))
 
 
-@click.command(cls=WithSpace)
+@command()
 @frame.reference
-@click.argument("rating")
+@argument("rating")
 @_why
 def feedback(space: Space, reference: str, rating: str, why: str) -> Reply:
     """Rate a record, which moves it up or down in briefs.

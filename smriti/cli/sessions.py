@@ -1,18 +1,13 @@
 """`session` and `agent`."""
 
-import click
-
 from smriti.actions import sessions
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import Group
+from smriti.cli.declare import Group
 from smriti.render import sessions as render
 from smriti.render.reply import Reply
 
-
-@click.group(cls=Group)
-def session() -> None:
-    """List sessions, and read what one did."""
+session = Group("List sessions, and read what one did.")
 
 
 @session.command("list")
@@ -30,9 +25,7 @@ def show(space: Space, reference: str, limit: int | None) -> Reply:
     return render.detail(space, sessions.detail(space, reference, limit), limit)
 
 
-@click.group(cls=Group)
-def agent() -> None:
-    """List the agents that have worked here."""
+agent = Group("List the agents that have worked here.")
 
 
 @agent.command("list")

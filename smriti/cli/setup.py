@@ -1,31 +1,29 @@
 """`init`, `uninstall`, `skills` and `hook`."""
 
-import click
-
 from smriti.actions import setup
 from smriti.actions.space import Caller
 from smriti.cli import frame
-from smriti.cli.frame import Group, WithCaller
+from smriti.cli.declare import Group, argument, command, option
 from smriti.cli.spaces import description
 from smriti.hosts.table import HOSTS
 from smriti.model.errors import Misuse
 from smriti.render import setup as render
 from smriti.render.reply import Reply
 
-host_argument = click.argument("host", metavar="HOST")
+host_argument = argument("host", metavar="HOST")
 
 
-@click.command(cls=WithCaller)
+@command(takes=Caller)
 @frame.space_argument
 @description
-@click.option(
+@option(
     "--host",
     "hosts",
     metavar="NAME",
     multiple=True,
     help=f"Wire this host; repeatable. One of: {', '.join(HOSTS)}. Default: those detected.",
 )
-@click.option("--no-hosts", is_flag=True, help="Wire no host.")
+@option("--no-hosts", is_flag=True, help="Wire no host.")
 @frame.dry_run
 def init(
     caller: Caller, description: str, hosts: tuple[str, ...], no_hosts: bool, dry_run: bool
@@ -44,35 +42,33 @@ def init(
     return render.initialised(done, dry_run=dry_run)
 
 
-@click.command(cls=WithCaller)
+@command(takes=Caller)
 @frame.dry_run
 def uninstall(caller: Caller, dry_run: bool) -> Reply:
     """Remove what `init` added to this project, and no data."""
     return render.uninstalled(setup.uninstall(caller, dry_run=dry_run), dry_run=dry_run)
 
 
-@click.group(cls=Group)
-def skills() -> None:
-    """The skill pack, which tells agents when to read and write."""
+skills = Group("The skill pack, which tells agents when to read and write.")
 
 
-@skills.command("list", cls=WithCaller)
+@skills.command("list", takes=Caller)
 def list_(caller: Caller) -> Reply:
     """Show the pack's version, and where each host has it."""
     return render.skill_targets(setup.installed_skills(caller))
 
 
-@skills.command(cls=WithCaller)
+@skills.command(takes=Caller)
 @host_argument
 def show(caller: Caller, host: str) -> Reply:
     """Print the pack as a host gets it."""
     return render.skill_pack(setup.skill_pack(host))
 
 
-@skills.command(cls=WithCaller)
+@skills.command(takes=Caller)
 @host_argument
-@click.option("--destination", metavar="PATH", help="Write it here instead.")
-@click.option("--force", is_flag=True, help="Replace a copy that is newer or was edited.")
+@option("--destination", metavar="PATH", help="Write it here instead.")
+@option("--force", is_flag=True, help="Replace a copy that is newer or was edited.")
 @frame.dry_run
 def install(
     caller: Caller, host: str, destination: str | None, force: bool, dry_run: bool
@@ -82,9 +78,9 @@ def install(
     return render.skills_installed(changes, dry_run=dry_run)
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("arguments", metavar="EVENT [--host NAME]", nargs=-1, type=click.UNPROCESSED)
-def hook(arguments: tuple[str, ...]) -> int:
+@command(takes=Caller)
+@argument("arguments", metavar="EVENT [--host NAME]", nargs=-1)
+def hook(_caller: Caller, arguments: tuple[str, ...]) -> None:
     """Answer a host's hook. It always exits 0.
 
     Hosts run this, with a JSON payload on standard input. EVENT is session-start, prompt,
@@ -92,4 +88,4 @@ def hook(arguments: tuple[str, ...]) -> int:
     """
     from smriti.hooks.main import main
 
-    return main(list(arguments))
+    main(list(arguments))

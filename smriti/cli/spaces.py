@@ -1,22 +1,20 @@
 """`attach` and `space`."""
 
-import click
-
 from smriti.actions import settings, spaces
 from smriti.actions.opening import open_space
 from smriti.actions.space import Caller, Space
 from smriti.cli import frame
-from smriti.cli.frame import Group, WithCaller
+from smriti.cli.declare import Group, argument, command, option
 from smriti.cli.output import confirm
 from smriti.model.errors import Misuse
 from smriti.model.text import counted
 from smriti.render import spaces as render
 from smriti.render.reply import Reply
 
-description = click.option("--description", default="", help="What the project is, in a line.")
+description = option("--description", default="", help="What the project is, in a line.")
 
 
-@click.command(cls=WithCaller)
+@command(takes=Caller)
 @frame.space_argument
 @description
 def attach(caller: Caller, description: str) -> Reply:
@@ -26,23 +24,21 @@ def attach(caller: Caller, description: str) -> Reply:
     )
 
 
-@click.group(cls=Group)
-def space() -> None:
-    """List, create and delete spaces. A space is one project."""
+space = Group("List, create and delete spaces. A space is one project.")
 
 
-@space.command("list", cls=WithCaller)
+@space.command("list", takes=Caller)
 @frame.bounded(100)
 def list_(caller: Caller, limit: int | None) -> Reply:
     """List the spaces on this machine."""
     return render.listing(spaces.listing(caller), limit)
 
 
-@space.command(cls=WithCaller)
-@click.argument("name")
+@space.command(takes=Caller)
+@argument("name")
 @description
-@click.option("--project-root", default=".", metavar="FOLDER", help="Default: the current folder.")
-@click.option("--no-project-root", is_flag=True, help="Tie it to no folder.")
+@option("--project-root", default=".", metavar="FOLDER", help="Default: the current folder.")
+@option("--no-project-root", is_flag=True, help="Tie it to no folder.")
 def create(
     caller: Caller, name: str, description: str, project_root: str, no_project_root: bool
 ) -> Reply:
@@ -51,9 +47,9 @@ def create(
     return render.one("Created", spaces.create(caller, name, description, root))
 
 
-@space.command("set-project-root", cls=WithCaller)
-@click.argument("words", nargs=-1, metavar="[SPACE] [FOLDER]")
-@click.option("--here", is_flag=True, help="Use the current folder.")
+@space.command("set-project-root", takes=Caller)
+@argument("words", nargs=-1, metavar="[SPACE] [FOLDER]")
+@option("--here", is_flag=True, help="Use the current folder.")
 def set_project_root(caller: Caller, words: tuple[str, ...], here: bool) -> Reply:
     """Say which folder holds a space's project."""
     given = [*words, *["."] * here]
@@ -66,8 +62,8 @@ def set_project_root(caller: Caller, words: tuple[str, ...], here: bool) -> Repl
 
 
 @space.command()
-@click.argument("space_argument", metavar="SPACE")
-@click.option("--force", is_flag=True, help="Even if it holds work, or is attached here.")
+@argument("space_argument", metavar="SPACE")
+@option("--force", is_flag=True, help="Even if it holds work, or is attached here.")
 @frame.assume_yes
 def delete(space: Space, force: bool, yes: bool) -> Reply:
     """Erase a space from this machine. Teammates keep their copies."""
@@ -77,8 +73,8 @@ def delete(space: Space, force: bool, yes: bool) -> Reply:
 
 
 @space.command("set")
-@click.argument("name")
-@click.argument("value", metavar="on|off")
+@argument("name")
+@argument("value", metavar="on|off")
 def set_(space: Space, name: str, value: str) -> Reply:
     """Switch a rule on or off for everyone in the space.
 

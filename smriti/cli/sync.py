@@ -8,31 +8,32 @@ import click
 from smriti.actions import syncing
 from smriti.actions.opening import open_space
 from smriti.actions.space import Caller
-from smriti.cli.frame import WithCaller, assume_yes, dry_run
+from smriti.cli.declare import argument, command, option
+from smriti.cli.frame import assume_yes, dry_run
 from smriti.cli.output import confirm
 from smriti.model.errors import Misuse
 from smriti.render import syncing as render
 from smriti.render.reply import Reply
 
 
-@click.command(cls=WithCaller)
-@click.argument("remote", required=False)
-@click.option("--join", is_flag=True, help="Make this space one with the remote's.")
-@click.option(
+@command(takes=Caller)
+@argument("remote", required=False)
+@option("--join", is_flag=True, help="Make this space one with the remote's.")
+@option(
     "--ref",
     metavar="NAME",
     help="The git ref or branch, or the log on a server. Default: refs/smriti/events.",
 )
-@click.option("--turns/--no-turns", default=None, help="Send conversations too. Default: no.")
-@click.option("--auto/--no-auto", default=None, help="Sync as sessions start and end. Default: no.")
-@click.option("--rescan", is_flag=True, help="Compare all that the remote holds, from the start.")
-@click.option(
+@option("--turns/--no-turns", default=None, help="Send conversations too. Default: no.")
+@option("--auto/--no-auto", default=None, help="Sync as sessions start and end. Default: no.")
+@option("--rescan", is_flag=True, help="Compare all that the remote holds, from the start.")
+@option(
     "--timeout",
     type=click.FloatRange(0, 86_400, min_open=True),
     metavar="SECONDS",
     help="Stop after this long. The next sync goes on from there.",
 )
-@click.option("--forget", is_flag=True, help="Stop syncing this space. Nothing is removed.")
+@option("--forget", is_flag=True, help="Stop syncing this space. Nothing is removed.")
 @dry_run
 @assume_yes
 def sync(caller: Caller, forget: bool, yes: bool, **options: Any) -> Reply:

@@ -2,46 +2,42 @@
 
 from typing import Any
 
-import click
-
 from smriti.actions import trackers
 from smriti.actions.space import Caller, Space
 from smriti.cli import frame
-from smriti.cli.frame import Group, WithCaller
+from smriti.cli.declare import Group, argument, option
 from smriti.render import trackers as render
 from smriti.render.reply import Reply
 
-_run = click.argument("ref", metavar="RUN")
+_run = argument("ref", metavar="RUN")
 
 
-@click.group(cls=Group)
-def tracker() -> None:
-    """Read runs from MLflow or Trackio, and link them to records.
+tracker = Group("""Read runs from MLflow or Trackio, and link them to records.
 
     RUN is mlflow:RUN_ID or trackio:PROJECT/RUN. MLflow is found through MLFLOW_TRACKING_URI and
     MLFLOW_TRACKING_TOKEN, and Trackio through TRACKIO_DIR. `smriti evidence check` checks linked
     runs again.
-    """
+    """)
 
 
-@tracker.command(cls=WithCaller)
+@tracker.command(takes=Caller)
 @_run
 def get(_caller: Caller, ref: str) -> Reply:
     """Show a run's metrics, parameters, datasets and artifacts."""
     return render.run(trackers.get(ref))
 
 
-@tracker.command(cls=WithCaller)
-@click.option("--tracker", default="mlflow", metavar="NAME", help="mlflow (default) or trackio.")
-@click.option(
+@tracker.command(takes=Caller)
+@option("--tracker", default="mlflow", metavar="NAME", help="mlflow (default) or trackio.")
+@option(
     "--experiment",
     "experiments",
     multiple=True,
     metavar="NAME",
     help="An MLflow experiment or a Trackio project. Default: all.",
 )
-@click.option("--filter", "where", default="", metavar="TEXT", help="In MLflow's search syntax.")
-@click.option("--order-by", multiple=True, metavar="TEXT", help="In MLflow's search syntax.")
+@option("--filter", "where", default="", metavar="TEXT", help="In MLflow's search syntax.")
+@option("--order-by", multiple=True, metavar="TEXT", help="In MLflow's search syntax.")
 @frame.bounded(20)
 def search(_caller: Caller, **query: Any) -> Reply:
     """List runs, newest first.
@@ -52,23 +48,23 @@ def search(_caller: Caller, **query: Any) -> Reply:
     return render.runs(trackers.search(**query))
 
 
-@tracker.command(cls=WithCaller)
-@click.argument("refs", metavar="RUN RUN...", nargs=-1, required=True)
+@tracker.command(takes=Caller)
+@argument("refs", metavar="RUN RUN...", nargs=-1, required=True)
 def compare(_caller: Caller, refs: tuple[str, ...]) -> Reply:
     """Set runs' metrics and differing parameters side by side."""
     return render.compared(trackers.compare(refs))
 
 
-@tracker.command(cls=WithCaller)
+@tracker.command(takes=Caller)
 @_run
-@click.argument("metric")
+@argument("metric")
 @frame.bounded(50)
 def history(_caller: Caller, ref: str, metric: str, limit: int | None) -> Reply:
     """Show how one metric moved, step by step."""
     return render.history(trackers.history(ref, metric, limit))
 
 
-@tracker.command(cls=WithCaller)
+@tracker.command(takes=Caller)
 @_run
 @frame.bounded(200)
 def artifacts(_caller: Caller, ref: str, limit: int | None) -> Reply:
@@ -79,7 +75,7 @@ def artifacts(_caller: Caller, ref: str, limit: int | None) -> Reply:
 @tracker.command()
 @frame.reference
 @_run
-@click.option("--experiment", metavar="ID", help="The experiment record that produced the run.")
+@option("--experiment", metavar="ID", help="The experiment record that produced the run.")
 def link(space: Space, reference: str, ref: str, experiment: str | None) -> Reply:
     """Record a run that supports a record, and cite it as evidence."""
     return render.linked(space, trackers.link(space, reference, ref, experiment))

@@ -7,17 +7,18 @@ import click
 
 from smriti.actions.space import Space
 from smriti.cli import frame
+from smriti.cli.declare import command, option
 from smriti.render.reply import Reply
 
 if TYPE_CHECKING:
     from smriti.actions.triage import Candidate, Triaged
 
 
-@click.command(cls=frame.WithSpace)
-@click.option("--keep", multiple=True, metavar="ID", help="Put one in force; `all` for the rest.")
-@click.option("--drop", multiple=True, metavar="ID", help="Archive one; `all` for the rest.")
-@click.option("--kind", help="Only candidates of this kind.")
-@click.option("--from", "path", metavar="PATH", help="Only those from this file or folder.")
+@command()
+@option("--keep", multiple=True, metavar="ID", help="Put one in force; `all` for the rest.")
+@option("--drop", multiple=True, metavar="ID", help="Archive one; `all` for the rest.")
+@option("--kind", help="Only candidates of this kind.")
+@option("--from", "path", metavar="PATH", help="Only those from this file or folder.")
 @frame.bounded(50)
 def triage(
     space: Space,

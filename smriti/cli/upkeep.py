@@ -1,27 +1,25 @@
 """`validate` and `compact`."""
 
-import click
-
 from smriti.actions import compacting, validation
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import WithSpace
+from smriti.cli.declare import Between, command, option
 from smriti.render import upkeep as render
 from smriti.render.reply import Reply
 
 
-@click.command(cls=WithSpace)
-@click.option("--strict", is_flag=True, help="Exit 1 if there is an issue.")
+@command()
+@option("--strict", is_flag=True, help="Exit 1 if there is an issue.")
 @frame.bounded(10)
 def validate(space: Space, strict: bool, limit: int | None) -> Reply:
     """Find broken evidence, dangling links and thin records."""
     return render.validation(space, validation.validate(space), limit, strict=strict)
 
 
-@click.command(cls=WithSpace)
-@click.option(
+@command()
+@option(
     "--unused-days",
-    type=click.IntRange(1, 36_500),
+    type=Between(1, 36_500),
     default=compacting.UNUSED_DAYS,
     metavar="N",
     help="How long a record may go unread and untouched. Default: 90.",

@@ -1,26 +1,21 @@
 """`worktree` and `radar`."""
 
-import click
-
 from smriti.actions import radar as radars
 from smriti.actions import worktrees
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.frame import Group, WithSpace
+from smriti.cli.declare import Group, command, option
 from smriti.render import worktrees as render
 from smriti.render.reply import Reply
 
-
-@click.group(cls=Group)
-def worktree() -> None:
-    """Give each agent a git checkout of its own."""
+worktree = Group("Give each agent a git checkout of its own.")
 
 
 @worktree.command("open")
 @frame.space_argument
-@click.option("--branch", metavar="NAME", help="A new git branch. Default: smriti/AGENT/SUFFIX.")
-@click.option("--base-commit", metavar="REV", help="Default: the main checkout's commit.")
-@click.option("--base-path", metavar="FOLDER", help="Default: under ~/.smriti/worktrees.")
+@option("--branch", metavar="NAME", help="A new git branch. Default: smriti/AGENT/SUFFIX.")
+@option("--base-commit", metavar="REV", help="Default: the main checkout's commit.")
+@option("--base-path", metavar="FOLDER", help="Default: under ~/.smriti/worktrees.")
 def open_(space: Space, **wishes: str | None) -> Reply:
     """Make a worktree on a new git branch, and print its path.
 
@@ -32,7 +27,7 @@ def open_(space: Space, **wishes: str | None) -> Reply:
 
 @worktree.command("list")
 @frame.space_argument
-@click.option("--include-closed", "closed_too", is_flag=True, help="List closed ones too.")
+@option("--include-closed", "closed_too", is_flag=True, help="List closed ones too.")
 @frame.bounded(50)
 def list_(space: Space, closed_too: bool, limit: int | None) -> Reply:
     """List the worktrees, whoever made them, with their drift."""
@@ -48,7 +43,7 @@ def show(space: Space, reference: str) -> Reply:
 
 @worktree.command()
 @frame.reference
-@click.option("--force", is_flag=True, help="Close it though work would be lost or stranded.")
+@option("--force", is_flag=True, help="Close it though work would be lost or stranded.")
 def close(space: Space, reference: str, force: bool) -> Reply:
     """Delete a worktree's folder, and keep its git branch.
 
@@ -57,7 +52,7 @@ def close(space: Space, reference: str, force: bool) -> Reply:
     return render.closed(worktrees.close(space, reference, force=force))
 
 
-@click.command(cls=WithSpace)
+@command()
 @frame.space_argument
 @frame.bounded(50)
 def radar(space: Space, limit: int | None) -> Reply:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from smriti.model.ids import MAIN
 from smriti.model.kinds import DEFAULT_PRIORITY, STANDING
-from smriti.model.text import PURGED, fingerprint
+from smriti.model.text import PURGED, fingerprint, listed
 from smriti.model.times import EPOCH
 
 
@@ -111,6 +111,26 @@ class Record(NamedTuple):
     def handle(self) -> str:
         """What other records call it by."""
         return self.key or self.id
+
+    @property
+    def details(self) -> list[str]:
+        """What an agent needs to name it, and to judge whether a task is for it."""
+        if self.kind != "task":
+            return [f"key {self.key}"] if self.key else []
+        if self.status != "active":
+            return [self.key or ""]
+        blockers = [
+            name[:7] if len(name) == 32 and name.isalnum() else name for name in self.waits_for
+        ]
+        details = [
+            self.key,
+            self.intent_hint,
+            self.priority != DEFAULT_PRIORITY and f"priority {self.priority}",
+            self.assignee and f"for {self.assignee}",
+            self.needs and f"needs {listed(self.needs)}",
+            blockers and f"blocked by {listed(blockers)}",
+        ]
+        return [detail for detail in details if isinstance(detail, str) and detail]
 
     @property
     def fingerprint(self) -> int:

@@ -1,15 +1,17 @@
 """Records as text and JSON."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from smriti.actions.records import Listing
 from smriti.actions.space import Space
-from smriti.actions.writer import Outcome
-from smriti.brief.lines import details_of
 from smriti.model.codec import Json, encode
 from smriti.model.records import Record
 from smriti.model.text import one_line
 from smriti.render.reply import Reply, joined, left_out
+
+if TYPE_CHECKING:
+    from smriti.actions.records import Listing
+    from smriti.actions.writer import Outcome
 
 _INTERNAL = ("lineage", "branch_id")
 _OF_TASKS = ("intent_hint", "blocked_by", "assignee", "needs", "waits_for")
@@ -29,7 +31,7 @@ def records_json(records: Iterable[Record]) -> list[Json]:
 def record_line(space: Space, record: Record, width: int = 240) -> str:
     """A record in one line, without a bullet."""
     details = [
-        *details_of(record),
+        *record.details,
         record.status if record.status != "active" else "",
         record.trust if record.trust != "provisional" else "",
         "pinned" if record.pinned else "",
@@ -44,7 +46,7 @@ def bullets(space: Space, records: Iterable[Record]) -> list[str]:
     return [f"- {record_line(space, record)}" for record in records]
 
 
-def outcome_lines(space: Space, outcome: Outcome, lead: str = "") -> list[str]:
+def outcome_lines(space: Space, outcome: "Outcome", lead: str = "") -> list[str]:
     verbs = {"updated": outcome.record.change, "unchanged": "already recorded"}
     verb = verbs.get(outcome.verb, outcome.verb).capitalize()
     return [
@@ -53,12 +55,12 @@ def outcome_lines(space: Space, outcome: Outcome, lead: str = "") -> list[str]:
     ]
 
 
-def written(space: Space, outcome: Outcome) -> Reply:
+def written(space: Space, outcome: "Outcome") -> Reply:
     extra = {"outcome": outcome.verb, "superseded": [record.id for record in outcome.replaced]}
     return Reply(joined(outcome_lines(space, outcome)), record_json(outcome.record) | extra)
 
 
-def listing(space: Space, found: Listing) -> Reply:
+def listing(space: Space, found: "Listing") -> Reply:
     shown = len(found.records)
     text = joined(bullets(space, found.records), left_out(shown, found.total))
     data = {"records": records_json(found.records), "omitted": found.total - shown}
