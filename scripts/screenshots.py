@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, ViewportSize, sync_playwright
 ROOT = Path(__file__).resolve().parents[1]
 VIEWS = ("now", "timeline", "map", "records", "metrics")
 SCREENS = {
-    "desktop": ViewportSize(width=1360, height=880),
+    "desktop": ViewportSize(width=1440, height=900),
     "phone": ViewportSize(width=390, height=844),
 }
 # The name in docs/, then the view and the theme.

@@ -80,7 +80,9 @@ def test_secrets_and_purged_words_are_absent(project, reported):
     secret = "ghp_" + "a1B2" * 9
     project.add("fact", f"The token is {secret}")
     gone = project.add("fact", "The office door code is hummingbird")
+    default = Path(project.json("report")["path"])
     project("record", "purge", gone["id"], "-y")
+    assert not default.exists()
     assert not re.search(f"{secret}|hummingbird", reported().read_text("utf-8"))
 
 

@@ -10,6 +10,7 @@ from smriti.model.checkpoints import Horizon
 from smriti.model.links import Evidence, Link
 from smriti.model.records import Record
 from smriti.store.records import Filter
+from tests.fixtures.project import at
 
 VIEWS = ("now", "timeline", "map", "records", "metrics")
 ROUTES = (
@@ -167,3 +168,24 @@ def test_finished_work_that_is_not_merged_needs_a_person(project, reported, brow
     elsewhere.commit("parser.py")
     elsewhere("record", "done", "parser")
     expect(browse(reported()).locator(".need")).to_have_text(re.compile("Not merged.*feature"))
+
+
+def test_old_questions_are_counted_and_seeming_contradictions_are_listed(project, reported, browse):
+    with project.open(clock=at(days=-30)) as space, space.writing() as ledger:
+        ledger.append(Record(kind="question", text="Is the old importer still used?"))
+    pair = [project.add("fact", text)["id"] for text in ("Builds are slow", "CI takes a minute")]
+    project("record", "link", pair[0], "contradicts", pair[1])
+    page = browse(reported())
+    expect(page.locator(".need .label")).to_have_text(["May conflict"])
+    _, *arguments = page.locator(".side", has_text="CI takes").locator(".copy").inner_text().split()
+    project(*arguments)
+    assert project.texts("--kind", "fact") == ["CI takes a minute"]
+    page.get_by_role("link", name="1 dormant question").click()
+    expect(page.locator("tbody .text")).to_have_text(["Is the old importer still used?"])
+
+
+def test_the_demo_is_small_and_its_nights_are_folded(project, reported, browse):
+    project("quickstart")
+    path = reported("smriti-demo")
+    assert path.stat().st_size < 400_000
+    expect(browse(path, "timeline").locator(".folds i").first).to_be_visible()

@@ -141,7 +141,7 @@ def test_the_map_filters_and_traces(visit):
     assert cards(page) == ["Run a load test"]
     page.locator(".card", has_text="Run a load test").click()
     page.get_by_role("link", name="Trace on the map").click()
-    expect(page.locator(".trail")).to_contain_text("Rests on 1, carries 1")
+    expect(page.locator(".trail")).to_contain_text("rests on 1, and 1 rests on it")
     assert {"Write the limiter", "Document the limits"} < set(cards(page))
     assert "Send Retry-After" not in cards(page)
 

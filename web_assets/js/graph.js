@@ -8,6 +8,7 @@ import { named } from "./state.js";
 const SOURCE_FIRST = ["supports", "produced", "contradicts", "invalidates"];
 const OPPOSING = ["contradicts", "invalidates", "conflicts_with"];
 const MOST_TRACED = 40;
+const WIDEST_FAN = 6;
 const MOST_SHARING = 4;
 const MOST_NEIGHBOURS = 20;
 const LONGEST_NAME = 4;
@@ -46,10 +47,12 @@ export function sceneOf(graph, records, withNeighbours) {
   for (const contextOf of [files, entities, origin]) {
     const offers = alone.flatMap((record) => contextOf(record, graph));
     for (const [id, all] of largestFirst(groupBy(offers, (offer) => offer.hub.id))) {
-      const taken = all.filter((offer) => !linked.has(offer.edge.source));
+      const taken = all.filter((offer) => !linked.has(offer.record.id));
       if (taken.length < 2 && !linked.has(id)) continue;
-      for (const offer of taken) add(scene, offer);
-      for (const end of endsOf(taken.map((offer) => offer.edge))) linked.add(end);
+      taken.forEach((offer, position) => {
+        add(scene, offer, copyFor(position, taken.length));
+      });
+      for (const { record } of taken) linked.add(record.id).add(id);
     }
     alone = alone.filter((record) => !linked.has(record.id));
   }
@@ -69,7 +72,7 @@ export function traceOf(graph, record) {
       for (const other of sharing(graph, scene, contextOf, offer.hub)) add(scene, other);
     }
   }
-  return { ...scene, below: below.size - 1, above: above.size - 1, cut };
+  return { ...scene, traced: record.id, below: below.size - 1, above: above.size - 1, cut };
 }
 
 /** The ids that `id` rests on and that rest on it, each with `id` itself. */
@@ -120,13 +123,19 @@ function among(graph, ids) {
   return { nodes, edges: [...ids].flatMap(inside) };
 }
 
-function add(scene, { record, hub, edge }) {
-  scene.nodes.set(record.id, record).set(hub.id, hub);
-  scene.edges.push(edge);
+/** A wide fan would run off the screen, so it is drawn as several, each with a copy of its hub. */
+function copyFor(position, total) {
+  return Math.floor((position * Math.ceil(total / WIDEST_FAN)) / total);
+}
+
+function add(scene, { record, hub, relation }, copy = 0) {
+  const place = copy ? `${hub.id} ${copy}` : hub.id;
+  scene.nodes.set(record.id, record).set(place, hub);
+  scene.edges.push(edge(record.id, relation, place, { context: true }));
 }
 
 function offer(record, relation, hub) {
-  return { record, hub, edge: edge(record.id, relation, hub.id, { context: true }) };
+  return { record, relation, hub };
 }
 
 function files(record) {

@@ -47,6 +47,8 @@ const showSpace = whenChanged(["space"], (params) => {
 
 const showView = whenChanged(["space", "view"], (params) => {
   const view = VIEWS[params.view];
+  main.replaceChildren();
+  main.scrollTop = 0;
   parts.view = isEmpty() ? welcomeView() : view.build();
   parts.slider.element.hidden = !(view.travels && space.checkpoints.length);
   fill(
@@ -54,7 +56,7 @@ const showView = whenChanged(["space", "view"], (params) => {
     parts.view.element,
     space.left_out.length > 0 && h("p.left-out", sentence(space.left_out.join(" "))),
   );
-  main.scrollTop = 0;
+
   document.title = `${view.title} · ${space.name} · Smriti`;
 });
 

@@ -33,7 +33,7 @@ export function mapView() {
   });
   const update = (params) => {
     draw(params);
-    light?.(params.open ?? params.trace);
+    light?.(params.open);
   };
   const toolbar = h("div.toolbar", bar.element, trail, turn);
   return { element: h("div.map", h("h1.unseen", "Map"), toolbar, stage), update };
@@ -50,7 +50,7 @@ function choose(state, params) {
   const traced = graph.nodes.get(params.trace);
   if (traced) {
     const scene = traceOf(graph, traced);
-    const reach = `Rests on ${number(scene.below)}, carries ${number(scene.above)}`;
+    const reach = `${traced.id} rests on ${number(scene.below)}, and ${counted(scene.above, "rests", "rest")} on it`;
     return { scene, crumbs: crumbsOf([], scene.cut ? `${reach} (the nearest only)` : reach) };
   }
   const found = matching(state.everywhere, params);

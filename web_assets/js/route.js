@@ -4,7 +4,9 @@ import { h } from "./dom.js";
 
 // These mean the same in every view, and so survive a change of view.
 const SHARED = ["space", "at"];
+const PAUSE_MS = 200;
 const listeners = [];
+let unsettled = null;
 let current = parse(location.hash);
 
 /** `#/map?kind=task` as `{ view: "map", kind: "task" }`. */
@@ -30,6 +32,7 @@ export function go(changes) {
 }
 
 export function visit(hash) {
+  settle();
   if (hash !== location.hash) history.pushState(null, "", hash);
   announce(hash);
 }
@@ -37,8 +40,15 @@ export function visit(hash) {
 /** Like `go`, for typing and dragging, whose every step should not enter the history. */
 export function adjust(changes) {
   const hash = address(changes);
-  location.replace(hash);
+  // Browsers refuse to change the address many times a second, so it follows after a pause.
+  clearTimeout(unsettled?.timer);
+  unsettled = { hash, timer: setTimeout(settle, PAUSE_MS) };
   announce(hash);
+}
+
+function settle() {
+  if (unsettled) history.replaceState(null, "", unsettled.hash);
+  unsettled = null;
 }
 
 export function link(selector, changes, ...children) {
@@ -61,4 +71,7 @@ function announce(hash) {
   for (const listener of listeners) listener(current);
 }
 
-addEventListener("hashchange", () => announce(location.hash));
+addEventListener("hashchange", () => {
+  unsettled = null;
+  announce(location.hash);
+});

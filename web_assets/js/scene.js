@@ -12,7 +12,7 @@ const LAYER_GAP = { wide: 92, tall: 64 };
 const ARROW = 6;
 
 /** Fills the viewport, and returns a function that lights the line through one card. */
-export function drawScene(viewport, { nodes, edges }, state, direction) {
+export function drawScene(viewport, { nodes, edges, traced }, state, direction) {
   const cards = new Map([...nodes].map(([id, node]) => [id, card(node, state)]));
   fill(viewport.sheet, [...cards.values()]);
   const turn = (along, across) => (direction === "wide" ? [along, across] : [across, along]);
@@ -37,6 +37,10 @@ export function drawScene(viewport, { nodes, edges }, state, direction) {
   const drawing = svg("svg.edges", { width, height, "aria-hidden": "true" }, [...lines.values()]);
   fill(viewport.sheet, drawing, inReadingOrder);
   viewport.show(width, height);
+  if (traced) {
+    cards.get(traced).classList.add("traced");
+    viewport.reveal(cards.get(traced));
+  }
   return (id) => light(viewport, cards, lines, id);
 }
 
@@ -86,7 +90,7 @@ function labelSpot(boxes) {
   const way = Math.sign(far.along - near.along);
   const [from, to] = [near.along + (way * near.longest) / 2, far.along - (way * far.longest) / 2];
   const lean = crowd(far, near) > crowd(near, far);
-  const [along, across] = lean ? [0.38, 0.22] : [0.5, 0.5];
+  const [along, across] = lean ? [0.47, 0.41] : [0.5, 0.5];
   return [from + (to - from) * along, near.across + (far.across - near.across) * across];
 }
 

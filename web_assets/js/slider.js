@@ -5,9 +5,10 @@ import { counted, moment, percent } from "./format.js";
 import { icon } from "./icons.js";
 import { hueOf, iconButton, titleOf } from "./parts.js";
 import { adjust, link } from "./route.js";
-import { branchName, checkpointById, notesOn, space } from "./space.js";
+import { branchName, checkpointById, space } from "./space.js";
 
 const MOST_TICKS = 60;
+const MOST_FLAGS = 10;
 
 export function timeSlider() {
   const stops = space.checkpoints;
@@ -57,10 +58,11 @@ function pastCaption(checkpoint) {
 
 function ticks(stops) {
   const every = Math.ceil(stops.length / MOST_TICKS);
-  return stops.map((checkpoint, position) => {
-    const style = { ...hueOf(checkpoint.author_agent), left: percent(position / stops.length) };
-    const milestone = notesOn(checkpoint.id).some((note) => note.kind === "milestone");
-    if (position % every && !milestone) return null;
-    return h("span.tick", { style }, milestone && icon("milestone"));
+  const milestones = space.notes.filter((note) => note.kind === "milestone").slice(-MOST_FLAGS);
+  const flagged = new Set(milestones.map((note) => note.checkpoint));
+  return stops.map(({ id, author_agent: agent }, position) => {
+    if (position % every && !flagged.has(id)) return null;
+    const style = { ...hueOf(agent), left: percent(position / stops.length) };
+    return h("span.tick", { style }, flagged.has(id) && icon("milestone"));
   });
 }

@@ -9,6 +9,7 @@ const CONTENT =
   "kind text key why body paths tags status trust priority pinned expires_at intent_hint blocked_by assignee needs steps".split(
     " ",
   );
+const sayings = new WeakMap();
 const lastAsked = perSpace(() => ({}));
 
 export const present = perSpace(() => {
@@ -126,21 +127,31 @@ function withoutTwins(heads) {
   const owners = new Map();
   const kept = new Map();
   return heads.filter((head) => {
-    const { id, kind, text, body, key, status } = head;
+    const { id } = head;
     const sibling = kept.get(id);
     if (sibling && content(sibling) === content(head)) return false;
     kept.set(id, head);
     if (!standing(head)) return true;
-    head.saying ??= folded(`${kind} ${status} ${key} ${kind === "artifact" && body} ${text}`);
-    if (!owners.has(head.saying)) owners.set(head.saying, id);
-    return owners.get(head.saying) === id;
+    const saying = sayingOf(head);
+    if (!owners.has(saying)) owners.set(saying, id);
+    return owners.get(saying) === id;
   });
+}
+
+function sayingOf(head) {
+  if (!sayings.has(head)) {
+    const { kind, status, key, body, text } = head;
+    sayings.set(head, folded(`${kind} ${status} ${key} ${kind === "artifact" && body} ${text}`));
+  }
+  return sayings.get(head);
 }
 
 /** Heads of one record, and standing heads that hold one key or continue one chain. */
 function conflictsAmong(heads) {
-  const stakes = ({ id, key, lineage, ...head }) =>
-    [id, ...(standing(head) ? [lineage, key && `key ${folded(key)}`] : [])].filter(Boolean);
+  const stakes = (head) =>
+    standing(head)
+      ? [head.id, head.lineage, head.key && `key ${folded(head.key)}`].filter(Boolean)
+      : [head.id];
   const holders = groupBy(
     heads.filter((head) => head.status !== "superseded"),
     stakes,
