@@ -132,6 +132,8 @@ def test_the_map_pans_zooms_and_fits(visit):
     assert view() == fitted
     page.locator(".viewport").press("ArrowDown")
     assert view()[1] < y
+    page.locator(".viewport").dispatch_event("wheel", {"deltaY": -50, "ctrlKey": True})
+    assert view()[2] > scale
 
 
 def test_the_map_filters_and_traces(visit):

@@ -7,8 +7,8 @@ import { hueOf, iconButton, titleOf } from "./parts.js";
 import { adjust, link } from "./route.js";
 import { branchName, checkpointById, space } from "./space.js";
 
-const MOST_TICKS = 60;
-const MOST_FLAGS = 10;
+const MOST_TICKS = innerWidth / 24;
+const MOST_FLAGS = Math.ceil(innerWidth / 150);
 
 export function timeSlider() {
   const stops = space.checkpoints;
