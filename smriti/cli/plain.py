@@ -57,7 +57,8 @@ def _value(parameter: Parameter, given: list[Any] | None) -> object:
     settings = parameter.settings
     many = settings.get("multiple") or settings.get("nargs") == -1
     if given:
-        values = tuple(_converted(settings.get("type"), one) for one in given)
+        number = type(default) if type(default := settings.get("default")) in (int, float) else None
+        values = tuple(_converted(settings.get("type", number), one) for one in given)
         return values if many else values[-1]
     if settings.get("required", not (parameter.flags or many or "default" in settings)):
         raise NotPlain
