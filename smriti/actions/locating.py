@@ -1,5 +1,6 @@
 """Finding the space for a caller that is not in a shell, whose folder may be an accident."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 
@@ -7,7 +8,8 @@ from smriti.actions import opening, spaces
 from smriti.actions.space import Caller, Space
 from smriti.git.repo import find_repo
 from smriti.model.errors import NotFound
-from smriti.model.ids import GLOBAL
+from smriti.model.ids import GLOBAL, SHORT
+from smriti.model.spaces import SpaceInfo
 from smriti.model.text import folded, listed
 from smriti.store.spaces import Entry, Spaces
 
@@ -35,24 +37,50 @@ def enter(caller: Caller, *, told: bool, about: str | None, start: bool) -> Spac
     """
     if not _is_project(caller.folder):
         caller = caller._replace(folder=NOWHERE)
-    try:
-        return _in_its_project(opening.open_space(caller, about=about))
-    except NotFound:
-        with opening.open_store(caller) as database, database.reading():
-            known = [entry for entry in Spaces(database).all() if entry.info.id != GLOBAL]
-            named = caller.space and Spaces(database).lookup(caller.space)
-            attached = opening.attached(database, caller.folder)
-        if named or attached or os.path.exists(opening.read_attachment(caller.folder)[0]):
-            # Either another process has just made it, or this says again what is wrong.
-            return _in_its_project(opening.open_space(caller, about=about))
-    repo = find_repo(caller.folder)
-    top = repo.main_top or repo.top if repo and _is_project(repo.top) else None
-    if rooted := [entry for entry in known if top and entry.info.project_root == top]:
-        if len(rooted) == 1 and not caller.space:
-            return opening.open_space(caller._replace(space=rooted[0].info.id))
-    if rooted or not _is_new(caller, top, told, known):
-        raise _which_space(caller, None if rooted else top, known)
+    with contextlib.suppress(NotFound):
+        return _opened(caller, about)
+    with opening.open_store(caller) as database, database.reading():
+        known = [entry for entry in Spaces(database).all() if entry.info.id != GLOBAL]
+        named = caller.space and Spaces(database).lookup(caller.space)
+        attached = opening.attached(database, caller.folder)
+    if named or attached or os.path.exists(opening.read_attachment(caller.folder)[0]):
+        # Either another process has just made it, or this says again what is wrong.
+        return _opened(caller, about)
+    top = _unclaimed_repository(caller.folder, known)
+    if not _is_new(caller, top, told, known):
+        raise _which_space(caller, top, known)
     return _started(caller, top) if start else None
+
+
+def _opened(caller: Caller, about: str | None) -> Space:
+    """An id names its space as surely as a name does, and a space knows its own checkout."""
+    space = opening.open_space(caller, about=about)
+    with contextlib.ExitStack() as leaving:
+        leaving.enter_context(space)
+        info = _holder(space, about) or space.info
+        root = info.project_root if os.path.isdir(info.project_root or "") else None
+        if info is space.info and (not root or space.in_project):
+            leaving.pop_all()
+            return space
+    moved = opening.open_space(caller._replace(folder=root or caller.folder, space=info.id))
+    moved.warnings += space.warnings
+    return moved
+
+
+def _holder(space: Space, reference: str | None) -> SpaceInfo | None:
+    """The other space that an id is of, for a caller that has named none."""
+    if space.caller.space or not reference or len(reference) < SHORT:
+        return None
+    with space.reading():
+        holders = Spaces(space.database).holding(reference)
+    return holders[0].info if len(holders) == 1 and holders[0].home != space.home else None
+
+
+def _unclaimed_repository(folder: str, known: list[Entry]) -> str | None:
+    """The top of the folder's repository, unless a space already has its root there."""
+    repo = find_repo(folder)
+    top = (repo.main_top or repo.top) if repo and _is_project(repo.top) else None
+    return None if any(entry.info.project_root == top for entry in known) else top
 
 
 def _is_project(folder: str) -> bool:
@@ -77,17 +105,6 @@ def _started(caller: Caller, top: str | None) -> Space:
     advice = f" for {top}. `smriti init` there adds hooks and lets a team share it" if top else ""
     space.warn(f"Started the space `{info.name}`{advice}.")
     return space
-
-
-def _in_its_project(space: Space) -> Space:
-    """A space that is named from elsewhere still reads git and evidence in its own checkout."""
-    root = space.info.project_root
-    if not root or space.in_project or not os.path.isdir(root):
-        return space
-    with space:
-        moved = opening.open_space(space.caller._replace(folder=root, space=space.info.id))
-    moved.warnings += space.warnings
-    return moved
 
 
 def _which_space(caller: Caller, top: str | None, known: list[Entry]) -> NotFound:

@@ -1,5 +1,6 @@
 """One call of a tool: who calls, in which space, and what they are told."""
 
+import json
 import keyword
 import os
 from collections.abc import Callable, Mapping
@@ -47,8 +48,7 @@ def call(tool: Tool, visit: Visit, given: Mapping[str, Json]) -> Answer:
         place = f" ({error.filename})" if error.filename else ""
         return Answer(f"{error.strerror or error}{place}. Check the path and the disk.", None, True)
     if values.get("json"):
-        data = reply.data | {"warnings": [*reply.data.get("warnings", ()), *reply.warnings]}
-        return Answer(reply.as_json(), data, bool(reply.exit_code))
+        return Answer(text := reply.as_json(), json.loads(text), bool(reply.exit_code))
     return Answer(as_text(reply), failed=bool(reply.exit_code))
 
 
@@ -61,14 +61,11 @@ def run(tool: Tool, visit: Visit, values: Mapping[str, Any]) -> Reply:
     if not tool.takes_space:
         return tool.function(caller, **own)
     writes = tool.effect.writes and not values.get("dry_run")
-    space = locating.enter(
-        caller,
-        told=bool(visit.roots or common.get("project_root")),
-        about=next((values[name] for name in _IDS if name in values), None),
-        start=writes and tool.core is not None,
-    )
+    about = next((values[name] for name in _IDS if name in values), None)
+    told = bool(visit.roots or common.get("project_root"))
+    space = locating.enter(caller, told=told, about=about, start=writes and not about)
     if space is None:
-        return Reply(_NOTHING_YET, {}, exit_code=int(writes))
+        return Reply(_NOTHING_YET, {}, exit_code=int(tool.effect.writes or bool(about)))
     with space:
         if writes and space.info.id == GLOBAL and not tool.proposes:
             raise only_candidates()

@@ -117,7 +117,7 @@ class _Changes(TypedDict, total=False):
 @tool(
     APPENDS,
     core="message objective summary decisions tasks failures open_questions done content",
-    common=_WRITER,
+    common=f"{_WRITER} session",
     proposes=True,
 )
 def create_checkpoint(

@@ -47,7 +47,8 @@ def radar(space: Space, limit: Limit = 50) -> Reply:
     return render.radar(space, radars.scan(space, bound(limit)))
 
 
-@tool(APPENDS, common="agent")
+# It writes outside the store and runs the repository's git hooks, so a host should ask first.
+@tool(APPENDS._replace(open_world=True), common="agent")
 def worktree_open(
     space: Space,
     branch: Annotated[str, "A new git branch"] = "",
