@@ -119,8 +119,10 @@ def gemini_conversation(trial):
     settings["privacy"] = {"usageStatisticsEnabled": False}
     (trial.home / ".gemini/settings.json").write_text(json.dumps(settings))
     trial.env |= {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_API_KEY": "none"}
-    listed = trial.run("gemini", "mcp", "list")
-    trial.expect("Gemini connects to our server", "- Connected" in listed.stdout + listed.stderr)
+    # It allows five seconds, which a first start on a busy machine can exceed.
+    tries = (trial.run("gemini", "mcp", "list") for _ in range(3))
+    connected = any("- Connected" in done.stdout + done.stderr for done in tries)
+    trial.expect("Gemini connects to our server", connected)
     steps = [
         {"name": "mcp_smriti_smriti_claim", "args": {"task_id": "glaze"}},
         {"name": "run_shell_command", "args": {"command": "smriti record add fact 'Cone six'"}},

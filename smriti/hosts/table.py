@@ -94,7 +94,11 @@ _ALL = (
         (".codex", "~/.codex"),
         "codex",
         # Codex starts a server with only the variables that are listed.
-        Servers((".codex/config.toml",), "mcp_servers", {"env_vars": _FORWARDED}),
+        Servers(
+            (".codex/config.toml",),
+            "mcp_servers",
+            {"env_vars": _FORWARDED, "startup_timeout_sec": 30},
+        ),
         "Start `codex` here, trust the project, then approve Smriti's hooks in `/hooks`.",
         Hooks(
             ".codex/hooks.json",
