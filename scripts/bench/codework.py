@@ -135,6 +135,7 @@ def report(questions: list[Question], results: list[list[str]], replaced: set[st
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true", help="only that half, with its misses")
+    parser.add_argument("--semantic", action="store_true", help="also with the embedding model")
     arguments = parser.parse_args()
     chance = random.Random(6)
     old, new, questions = read()
@@ -146,10 +147,14 @@ def main() -> None:
                 writer.put(draft)
         print(f"{len(old) + len(current):,} records, {len(questions)} questions")
         searches = {"plain FTS5": plain_fts5(current), "recall": shipped(space, Request("", 5))}
+        if arguments.semantic:
+            searches["recall --semantic"] = shipped(space, Request("", 5, semantic=True))
         for half in ("tuning",) if arguments.tuning else ("tuning", "held-out"):
             asked = [question for question in questions if question.half == half]
             for name, search in searches.items():
                 results = [search(question.text) for question in asked]
+                if lapses := [warning for warning in space.warnings if "alone" in warning]:
+                    raise SystemExit(lapses[0])
                 print(f"{half}, {name}: {report(asked, results, {d.text for d in old})}")
             for question, texts in zip(asked, results, strict=True) if arguments.tuning else ():
                 if question.answer not in (texts or [None]):

@@ -48,6 +48,8 @@ def scores(sample: dict[str, Any], request: Request) -> Iterator[tuple[int, floa
         for question in sample["qa"]:
             if question["category"] in CATEGORIES and (wanted := evidence_of(question, turns)):
                 hits = recall(space, request._replace(query=question["question"])).found.hits
+                if request.semantic and (lapses := [w for w in space.warnings if "alone" in w]):
+                    raise SystemExit(lapses[0])
                 ids = {turn.id for turn in wanted}
                 r5, r10 = (len(ids & {hit.id for hit in hits[:k]}) / len(ids) for k in (5, 10))
                 sessions = list(dict.fromkeys(hit.session for hit in hits))[:5]
@@ -57,8 +59,9 @@ def scores(sample: dict[str, Any], request: Request) -> Iterator[tuple[int, floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--semantic", action="store_true", help="blend in the embedding model")
     arguments = parser.parse_args()
-    request = Request("", limit=DEPTH)
+    request = Request("", limit=DEPTH, semantic=arguments.semantic)
     samples = json.loads(arguments.data.read_text(encoding="utf-8"))
     rows = [row for sample in samples for row in scores(sample, request)]
     groups = {name: [r for r in rows if r[0] == number] for number, name in CATEGORIES.items()}

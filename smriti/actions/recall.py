@@ -1,7 +1,7 @@
 """Searching everything that is remembered."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from smriti.actions.space import Space
@@ -51,6 +51,8 @@ class Request(NamedTuple):
     explain: bool = False
     total: str | None = None
     """`sum` or `count`."""
+    semantic: bool | None = False
+    """Whether to search by meaning too. None does so where the user has named a model for it."""
 
 
 class Recalled(NamedTuple):
@@ -64,17 +66,20 @@ class Recalled(NamedTuple):
     total: "Total | None" = None
 
 
-def recall(space: Space, request: Request) -> Recalled:
+def recall(
+    space: Space, request: Request, progress: Callable[[int, int], None] | None = None
+) -> Recalled:
     """What this space and `global` hold on a subject, best first."""
     _check(request)
     limit = request.limit or _EVERYTHING
     shaped = request.spread or request.distinct or request.total
+    like = _alike(space, request, progress)
     with searching(space, everywhere=request.all_spaces) as (spaces, ledgers):
         query, filters = parse(request.query, space.now()), _filters(space, ledgers[0], request)
         if not index.is_readable(space.database.conn):
             space.warn(_UNINDEXED)
         most = max(limit + 1, _SHAPED_FROM if shaped else 0)
-        found = engine.search(ledgers, query, filters, most)
+        found = engine.search(ledgers, query, filters, most, like)
         total = _total(request, query, found.hits, cut=len(found.hits) == most)
         hits = _shaped(found.hits, request, ledgers, filters, limit)
     space.show(hit.record for hit in hits[:limit] if hit.record and hit.home == space.home)
@@ -122,6 +127,20 @@ def _check(request: Request) -> None:
     for name, value, least, most in bounds:
         if not least <= value <= most:
             raise Misuse(f"`{name}` is out of range.", f"Give {least} to {most:,}.")
+
+
+def _alike(
+    space: Space, request: Request, progress: Callable[[int, int], None] | None
+) -> engine.Alike:
+    from smriti.providers.settings import mentions_embeddings
+
+    if not (request.semantic or (request.semantic is None and mentions_embeddings())):
+        return engine.Alike()
+    from smriti.actions.semantic import alike
+
+    with searching(space, everywhere=request.all_spaces) as (spaces, ledgers):
+        _filters(space, ledgers[0], request)  # A mistaken filter should not cost a model's time.
+    return alike(list(spaces.values()), request.query, bool(request.semantic), progress)
 
 
 def _filters(space: Space, ledger: Ledger, request: Request) -> Filters:

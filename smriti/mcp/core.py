@@ -86,7 +86,7 @@ def recall(
     """Search records and past chats by words or path. Check an idea here before trying it."""
     how = one_of("total", total, ("sum", "count")) if total else None
     request = recalling.Request(
-        query, bound(limit), kind, since=since or None, total=how, **options
+        query, bound(limit), kind, since=since or None, total=how, semantic=None, **options
     )
     return recalled(space, recalling.recall(space, request))
 

@@ -31,13 +31,11 @@ class Embedder(NamedTuple):
     """Equal only where vectors can be compared."""
     run: Callable[[Sequence[str]], list[Vector]]
 
-    def embed(self, *, query: str | None = None, texts: Sequence[str] = ()) -> list[Vector]:
-        """The query's vector, if there is one, and then each text's."""
+    def embed(self, *, queries: Sequence[str] = (), texts: Sequence[str] = ()) -> list[Vector]:
+        """Each query's vector, and then each text's."""
         name = self.name.lower().rstrip("/").rpartition("/")[2]
         asked, stored = next((pair for kind, pair in _LABELS.items() if kind in name), ("", ""))
-        labelled = [(stored, text) for text in texts]
-        if query is not None:
-            labelled.insert(0, (asked, query))
+        labelled = [*((asked, query) for query in queries), *((stored, text) for text in texts)]
         # Endpoints reject an empty input.
         inputs = [label + (text.strip()[:TEXT_CHARS] or "-") for label, text in labelled]
         return self.run(inputs) if inputs else []
@@ -57,14 +55,14 @@ def embedder(model: Model, notify: "Notify") -> Embedder:
 
 def _local(model: Model, notify: "Notify") -> Embedder:
     try:
-        from smriti.providers.onnx import LocalModel
+        from smriti.providers.onnx import load
     except ImportError as error:
         raise Unreachable(
             f"A local embedding model needs the package `{error.name}`.",
             'Run `pip install ".[semantic]"` in a clone of Smriti, or set '
             "SMRITI_EMBEDDING_MODEL to PROVIDER:MODEL to use an endpoint.",
         ) from None
-    local = LocalModel(model.name, notify)
+    local = load(model.name, notify)
     return Embedder(str(model), local.key, local.embed)
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy
 import onnxruntime
@@ -21,9 +22,8 @@ _NEEDS = f"Name a model, or a folder, that has {_TOKENIZER} and model.onnx or on
 
 
 class LocalModel:
-    def __init__(self, name: str, notify: Callable[[str], None]) -> None:
+    def __init__(self, name: str, folder: str) -> None:
         self._name = name
-        folder = _folder(name, notify)
         if not (weights := _weights_in(folder)):
             raise Unreachable(f"`{name}` holds no ONNX model.", _NEEDS)
         facts = os.stat(weights)
@@ -56,6 +56,14 @@ class LocalModel:
 
     def _unusable(self, error: Exception) -> Unreachable:
         return Unreachable(f"`{self._name}` cannot be run: {one_line(str(error), 200)}", _NEEDS)
+
+
+# A server that answers many searches loads its model once.
+_loaded = lru_cache(maxsize=1)(LocalModel)
+
+
+def load(name: str, notify: Callable[[str], None]) -> LocalModel:
+    return _loaded(name, _folder(name, notify))
 
 
 def _tokenizer(path: str) -> "tokenizers.CompiledTokenizer":

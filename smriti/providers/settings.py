@@ -108,13 +108,13 @@ class Settings(NamedTuple):
             return Model(Provider(LOCAL), wanted)
         return self.model(wanted)
 
-    def model(self, wanted: str) -> Model:
+    def model(self, wanted: str, usual: Provider | None = None) -> Model:
         # Model names hold colons too (`qwen3:8b`), so only a provider's name counts as a prefix.
         prefix, _, name = wanted.strip().partition(":")
         if prefix.lower() in self.providers:
             provider = self.provider(prefix)
         else:
-            provider, name = self._default(), wanted.strip()
+            provider, name = usual or self._default(), wanted.strip()
         if not (name or provider.model):
             raise Refused(
                 f"No model is named for `{provider.name}`.",
@@ -149,6 +149,14 @@ class Settings(NamedTuple):
 
 def path() -> str:
     return os.path.join(folders.config_folder(), "models.toml")
+
+
+def mentions_embeddings() -> bool:
+    """False where no embedding model is named: an answer for every search, so nothing is parsed."""
+    try:
+        return bool(_variable(_ROLE_VARIABLES.embeddings)) or "embed" in files.read_text(path())
+    except BadInput:
+        return False
 
 
 def load() -> Settings:

@@ -25,6 +25,8 @@ class Alike(NamedTuple):
 
     events: Likeness | None = None
     turns: Likeness | None = None
+    faint: bool = False
+    """Too weak to answer a query that words cannot: some row is always the nearest."""
 
 
 _NOTHING_ALIKE = Alike()
@@ -43,6 +45,8 @@ def search(
     like: Alike = _NOTHING_ALIKE,
 ) -> Found:
     """The best hits first. What is no longer in force comes after all that is."""
+    if like.faint and not (by_words := search(ledgers, query, filters, most)).hits:
+        return by_words
     parts = []
     if filters.kinds != ("turn",):
         parts.append(_in_ledgers(ledgers, query, filters, most, like.events))

@@ -15,6 +15,7 @@ REPLY = 0.4
 """What a reply gets, on top of that, from the question that it answers."""
 MISSING_WORDS = 0.25
 """What a word of the query is worth to a turn that lacks it, when a neighbour has it."""
+LENT_MEANING = 0.5
 SESSION_BEST = 0.2
 SESSION_BREADTH = 0.5
 DATE = 1.0
@@ -44,9 +45,8 @@ class TurnRanking:
         self._said = said
         self._query = query
         self._favoured, self.names = _speakers_named(query, said.speakers())
-        self.matching = Matching(
-            said.postings(), query.without(self.names), like=like, only=said.few
-        )
+        self._like = like or Likeness({}, 0.0)
+        self.matching = Matching(said.postings(), query.without(self.names), only=said.few)
 
     def best(self, most: int) -> list[Ranked]:
         """The first scores what the best match does, so that turns compare with records."""
@@ -54,7 +54,7 @@ class TurnRanking:
         if not pool:
             return []
         top = max(self.matching.scores.get(seq, 0.0) for seq in pool) or 0.5
-        setting = _Setting(pool, self.matching, top)
+        setting = _Setting(pool, self.matching, top, self._like)
         is_sentence = len(self._query.words) >= _SENTENCE
         turns = self._said.near(list(pool)[: max(_POOL // 3, most)], 2) if is_sentence else {}
         ranked = [self._ranked(turn, setting) for turn in (turns | pool).values()]
@@ -70,6 +70,8 @@ class TurnRanking:
                 pool |= self.matching.best(then.admit, most // 3, depth=5_000)
             if pool or not self.matching.unknown:
                 pool |= then.first(most // 2)
+        if self._like.scores:
+            pool |= self._said.admit(list(self._like.scores))
         return pool
 
     def _ranked(self, turn: Glimpse, setting: "_Setting") -> Ranked:
@@ -87,7 +89,9 @@ class TurnRanking:
 class _Setting:
     """What the matching turns give to themselves, their neighbours and their sessions."""
 
-    def __init__(self, pool: dict[int, Glimpse], matching: Matching, top: float) -> None:
+    def __init__(
+        self, pool: dict[int, Glimpse], matching: Matching, top: float, like: Likeness
+    ) -> None:
         self._top = top
         self._words = {turn.place: matching.matched(seq) for seq, turn in pool.items()}
         self._own = {
@@ -95,6 +99,11 @@ class _Setting:
             for seq, turn in pool.items()
         }
         self._sessions = self._score_sessions()
+        # Words keep their worth beside dates and sessions, so meaning is added on top.
+        worth = like.weight / (1 - like.weight)
+        self._meaning = {
+            pool[seq].place: worth * score for seq, score in like.scores.items() if seq in pool
+        }
         self._lenders: dict[Place, dict[Place, float]] = {}
         for turn in pool.values():
             for step, share in NEIGHBOUR.items():
@@ -107,11 +116,12 @@ class _Setting:
         lent, held = 0.0, self._words.get(place, {})
         lenders = self._lenders.get(place, {})
         for lender, share in lenders.items():
-            lent += share * self._own[lender]
+            lent += share * (self._own[lender] + LENT_MEANING * self._meaning.get(lender, 0.0))
         for word, earned in self._union(list(lenders)).items():
             lent += 0.0 if word in held else MISSING_WORDS * earned / self._top
         own, session = self._own.get(place, 0.0), self._sessions[place[:2]]
-        return {"words": own, "neighbours": lent, "session": session}
+        meaning = {"meaning": self._meaning[place]} if place in self._meaning else {}
+        return {"words": own, **meaning, "neighbours": lent, "session": session}
 
     def _score_sessions(self) -> dict[tuple[int, str], float]:
         """By its best turn, and by how much of the query its turns hold between them."""
@@ -134,6 +144,13 @@ class _Setting:
             for word, earned in self._words[place].items():
                 best[word] = max(earned, best.get(word, 0.0))
         return best
+
+
+def without_names(query: Query, speakers: list[str]) -> str:
+    """The query for an embedding model, to which any two texts that share a name look alike."""
+    _, names = _speakers_named(query, speakers)
+    kept = (word for word in query.text.split() if names.isdisjoint(terms(word)))
+    return " ".join(kept) or query.text
 
 
 def _speakers_named(query: Query, speakers: list[str]) -> tuple[dict[str, float], set[str]]:

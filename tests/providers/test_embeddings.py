@@ -20,7 +20,7 @@ def test_vectors_come_back_in_the_order_of_their_texts(server):
 
 
 def test_a_family_that_was_trained_with_labels_gets_them(server):
-    embedder("intfloat/e5-small-v2").embed(query="cars")
+    embedder("intfloat/e5-small-v2").embed(queries=["cars"])
     embedder("nomic-embed-text").embed(texts=["cars"])
     sent = [request.body["input"] for request in server.requests]
     assert sent == [["query: cars"], ["search_document: cars"]]
@@ -28,7 +28,7 @@ def test_a_family_that_was_trained_with_labels_gets_them(server):
 
 def test_a_rate_limit_is_waited_out(server, pauses):
     server.will(body({}, 429, retry_after="2"))
-    assert embedder("m").embed(query="one")[0] == bag_of_words("one") and pauses == [2]
+    assert embedder("m").embed(queries=["one"])[0] == bag_of_words("one") and pauses == [2]
 
 
 @pytest.mark.parametrize(

@@ -20,12 +20,12 @@ def test_a_model_from_the_hub_puts_like_meanings_together():
     minilm_folder()
     model = local(settings.DEFAULT_EMBEDDINGS)
     near, far = model.embed(texts=["Sign-in tokens expire hourly", "The chart uses a blue palette"])
-    query = model.embed(query="how long does authentication last?")[0]
+    query = model.embed(queries=["how long does authentication last?"])[0]
     assert len(query) == 384 and cosine(query, near) > cosine(query, far) + 0.2
 
 
 def test_a_folder_works_and_a_long_text_is_cut_to_fit():
-    assert len(local(minilm_folder()).embed(query="你好 word " * 5000)[0]) == 384
+    assert len(local(minilm_folder()).embed(queries=["你好 word " * 5000])[0]) == 384
 
 
 def test_a_missing_or_broken_folder_is_explained(tmp_path):
