@@ -3,7 +3,8 @@
 from smriti.actions import checkpoint_review
 from smriti.actions.space import Space
 from smriti.cli import frame
-from smriti.cli.declare import command
+from smriti.cli.declare import command, option
+from smriti.cli.models import model_options, reader_if
 from smriti.render import upkeep as render
 from smriti.render.reply import Reply
 
@@ -11,10 +12,25 @@ from smriti.render.reply import Reply
 @command()
 @frame.reference
 @frame.bounded(10)
-def review(space: Space, reference: str, limit: int | None) -> Reply:
+@option("--llm", is_flag=True, help="Ask a model too, which can find hidden assumptions.")
+@model_options
+def review(
+    space: Space,
+    reference: str,
+    limit: int | None,
+    llm: bool,
+    provider: str | None,
+    model: str | None,
+) -> Reply:
     """Look for contradictions and loose ends at a checkpoint.
 
     It finds contradictions, questions already answered, unused entities and decisions without a
     reason.
     """
-    return render.review(space, checkpoint_review.review(space, reference), limit)
+    reader = reader_if(llm, provider, model)
+    found = checkpoint_review.review(space, reference)
+    if reader:
+        from smriti.actions.second_opinion import widened
+
+        found = widened(space, reader, found)
+    return render.review(space, found, limit)

@@ -7,6 +7,7 @@ from smriti.actions.space import Space
 from smriti.cli import frame
 from smriti.cli.declare import Group, option
 from smriti.cli.frame import long_text
+from smriti.cli.models import model_options, reader_if
 from smriti.cli.output import confirm
 from smriti.model import codec
 from smriti.model.checkpoints import CheckpointDraft
@@ -18,7 +19,8 @@ from smriti.render.reply import Reply
 from smriti.system import files
 
 checkpoint = Group(
-    "Record a turning point, and read earlier ones.", {"review": "checkpoint_review"}
+    "Record a turning point, and read earlier ones.",
+    {"review": "checkpoint_review", "draft": "checkpoint_draft"},
 )
 
 
@@ -39,6 +41,8 @@ checkpoint = Group(
     help="The checkpoint that you last read. A clash with later changes becomes a conflict.",
 )
 @option("--author-agent", metavar="NAME", help="The same as --agent.")
+@option("--llm", is_flag=True, help="With --extract: have a model read the notes too.")
+@model_options
 @frame.dry_run
 @option("--project-root", hidden=True, expose_value=False)
 @option("--no-project-root", is_flag=True, hidden=True, expose_value=False)
@@ -49,6 +53,9 @@ def create(
     message: str | None,
     since: str | None,
     author_agent: str | None,
+    llm: bool,
+    provider: str | None,
+    model: str | None,
     dry_run: bool,
 ) -> Reply:
     """Record what has changed, from JSON or from notes on standard input.
@@ -61,8 +68,14 @@ def create(
     """
     if from_json and extract:
         raise Misuse("--from-json and --extract cannot both be given.", "Choose one.")
+    if llm and not extract:
+        raise Misuse("--llm reads notes.", "Add --extract.")
     unparsed = 0
-    if extract:
+    if reader := reader_if(llm, provider, model):
+        from smriti.actions import drafting
+
+        draft = drafting.from_notes(space, reader, _read(extract or "-"))
+    elif extract:
         from smriti.importers import notes
 
         extraction = notes.extract(_read(extract))

@@ -5,6 +5,7 @@ from typing import Any
 from smriti.actions.space import Space
 from smriti.cli.declare import argument, command, option
 from smriti.cli.frame import bounded, long_text, wants_json
+from smriti.cli.models import progress
 from smriti.model.errors import Misuse
 from smriti.render.reply import Reply
 
@@ -30,6 +31,11 @@ history_option = option("--history", is_flag=True, help="Include what is no long
 @option("--distinct", is_flag=True, help="Drop hits that repeat a better one.")
 @option("--around", default=0, metavar="N", help="Add N turns on each side of a turn.")
 @option("--hops", default=0, metavar="N", help="Follow links up to N steps, 3 at most.")
+@option(
+    "--semantic/--no-semantic",
+    default=None,
+    help="Search by meaning too. Default: only if an embedding model is named.",
+)
 @option("--explain", is_flag=True, help="Say how each score came about.")
 @option("--sum", "add_up", is_flag=True, help="Add up the amounts that the hits state.")
 @option("--count", is_flag=True, help="Count the things that the hits state.")
@@ -52,7 +58,7 @@ def recall(
         raise Misuse("--sum and --count cannot be used together.", "Choose one.")
     total = "sum" if add_up else "count" if count else None
     request = action.Request(long_text(" ".join(words)), total=total, **options)
-    return recalled(space, action.recall(space, request))
+    return recalled(space, action.recall(space, request, progress))
 
 
 @command()

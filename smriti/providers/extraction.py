@@ -91,7 +91,7 @@ def checked(reply: Json, text: str) -> Extraction:
     items = [
         outcome
         for name, (kind, _) in _LISTS.items()
-        for item in _listed(reply.get(name))
+        for item in listed_in(reply.get(name))
         for outcome in _item(kind, item, source)
     ]
     message, objective, summary = (said if isinstance(said, str) else "" for said in prose)
@@ -112,7 +112,7 @@ def _parts(text: str) -> Iterator[str]:
         yield text
 
 
-def _listed(value: Json) -> list[Json]:
+def listed_in(value: Json) -> list[Json]:
     return [item for item in (value if isinstance(value, list) else [value]) if item]
 
 

@@ -83,6 +83,10 @@ class Source:
         return ""
 
 
+def shared_words(one: str, other: str) -> int:
+    return len(set(map(_stem, _telling(one))).intersection(map(_stem, _telling(other))))
+
+
 def restates(statement: str, other: str) -> bool:
     """Whether nearly all of a statement's words are in the other."""
     known = set(map(_stem, _words(other)))
