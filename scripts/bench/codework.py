@@ -3,6 +3,7 @@
 The records that answer questions, and the questions, are model-written and model-labelled
 (data/codework.txt). Around them lie a thousand routine records made from templates, on the same
 subjects. A hash puts each record's questions in the tuning half or the held-out half.
+The questions and the list of synonyms in search have one author, which flatters both halves.
 The baseline is BM25 with the default tokenizer over the records in force, with words joined by OR.
 """
 
@@ -25,13 +26,15 @@ from smriti.model.records import Draft
 DATA = Path(__file__).parent / "data" / "codework.txt"
 ROUTINE_RECORDS = 1_000
 
-SUBJECTS = """the shipment list,label purchase,the label renderer,webhook delivery,the rate cache,
-    the FedEx client,the UPS client,the DHL client,the USPS client,tracking events,the invoice job,
-    the billing wallet,CSV import,address validation,the dashboard,the admin page,
-    manifest close-out,the Shopify sync,customs declarations,email notifications,SMS notifications,
-    the worker queue,the database migration,the API gateway,access tokens,the CI pipeline,
-    the Docker image,the staging database,return labels,carrier quotes,the audit log,tenant settings,
-    the deploy script,the warehouse picker,shipment search,the reports page,the scanner app,
+SUBJECTS = """
+    the shipment list, label purchase, the label renderer, webhook delivery, the rate cache,
+    the FedEx client, the UPS client, the DHL client, the USPS client, tracking events,
+    the invoice job, the billing wallet, CSV import, address validation, the dashboard,
+    the admin page, manifest close-out, the Shopify sync, customs declarations,
+    email notifications, SMS notifications, the worker queue, the database migration,
+    the API gateway, access tokens, the CI pipeline, the Docker image, the staging database,
+    return labels, carrier quotes, the audit log, tenant settings, the deploy script,
+    the warehouse picker, shipment search, the reports page, the scanner app,
     the Postgres replica"""
 CHORES = {
     "task": """Add tests for {s},Document {s},Add metrics to {s},Handle empty input in {s},

@@ -55,7 +55,8 @@ def search(
         parts.append(_in_turns(said, query, most, like.turns))
     unknown = tuple(w for w in query.essential if all(w in part.unknown for part in parts))
     hits = [hit for part in parts for hit in part.hits]
-    if like == _NOTHING_ALIKE and _is_foreign(query, unknown, hits):
+    at_home = like != _NOTHING_ALIKE or any(part.names_speaker for part in parts)
+    if not at_home and _is_foreign(query, unknown, hits):
         hits = []
     hits = sorted(hits, key=lambda hit: -hit.score)[:most]
     hits.sort(key=lambda hit: bool(hit.record and hit.record.status not in ("active", "done")))
@@ -98,4 +99,6 @@ def _in_turns(said: Said, query: Query, most: int, like: Likeness | None) -> Fou
         turn, coverage = turns[glimpse.seq], matching.coverage(glimpse.seq)
         found = (turn.id, "turn", turn.text, score * TURN, turn.at, glimpse.home, turn.session)
         hits.append(Hit(*found, coverage, factors, turn=turn))
-    return Found(hits, tuple(matching.unknown - ranking.names), matching.corrections)
+    return Found(
+        hits, tuple(matching.unknown - ranking.names), matching.corrections, bool(ranking.names)
+    )

@@ -45,3 +45,4 @@ class Found(NamedTuple):
     unknown: tuple[str, ...] = ()
     """Words of the query that occur nowhere."""
     corrections: Mapping[str, str] = {}
+    names_speaker: bool = False
