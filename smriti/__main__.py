@@ -11,16 +11,29 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    arguments = [_as_utf8(argument) for argument in sys.argv[1:]]
     # Imports make many objects and no garbage, so an everyday command never needs the collector.
     gc.set_threshold(200_000)
+    try:
+        _leave(run([_as_utf8(argument) for argument in sys.argv[1:]]))
+    except Exception as error:
+        if os.environ.get("SMRITI_DEBUG") or isinstance(error, ImportError):
+            raise  # The zipapp's launcher mends a cache that has lost files.
+        print(f"Error: Smriti failed unexpectedly: {error!r:.300}", file=sys.stderr)
+        print(
+            "Run `smriti doctor --verify`; SMRITI_DEBUG=1 shows where it failed.", file=sys.stderr
+        )
+        _leave(1)
+
+
+def run(arguments: list[str]) -> int:
+    """Hooks fire on every edit and must never fail, so they bypass the command line's machinery."""
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         from smriti.hooks.main import main as hook
 
-        _leave(hook(arguments[1:]))
-    from smriti.cli.root import run
+        return hook(arguments[1:])
+    from smriti.cli import root
 
-    _leave(run(arguments))
+    return root.run(arguments)
 
 
 def _leave(code: int) -> None:

@@ -10,10 +10,10 @@ from smriti.brief import context as preset
 from smriti.brief.presets import DEFAULT_BUDGET
 from smriti.brief.sections import current_handoffs
 from smriti.model.errors import Misuse
-from smriti.model.events import storable
 from smriti.model.ids import SHORT, as_prefix
 from smriti.model.kinds import KINDS
 from smriti.model.records import Record
+from smriti.model.text import storable
 from smriti.search import engine, shaping
 from smriti.search.hits import Filters, Hit
 from smriti.search.places import bearing_on

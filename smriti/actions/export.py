@@ -1,16 +1,18 @@
-"""A space's events as JSON Lines, which `import` reads back."""
+"""A space as JSON Lines, which `import` reads back."""
 
-from typing import TextIO
+from collections.abc import Generator
 
 from smriti.actions.space import Space
+from smriti.model import codec
 from smriti.model.events import to_line
 
 
-def export(space: Space, file: TextIO) -> int:
-    """Write one consistent picture, however many agents are writing. Returns the count."""
-    written = 0
+def lines(space: Space, *, turns: bool = False) -> Generator[str, None, None]:
+    """Its events, or else its turns: one consistent picture, however many agents are writing."""
     with space.reading() as ledger:
-        for _, event in ledger.events():
-            file.write(to_line(event) + "\n")
-            written += 1
-    return written
+        if not turns:
+            yield from (to_line(event) for _, event in ledger.events())
+            return
+        for session in ledger.turns.sessions():
+            for turn in ledger.turns.of_session(session.id):
+                yield codec.dumps(codec.encode(turn._replace(id=turn.source_id or turn.id)))

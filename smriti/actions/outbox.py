@@ -18,11 +18,11 @@ from smriti.actions.space import Replay, Space
 from smriti.git.repo import Head, is_tracked
 from smriti.model import codec, limits
 from smriti.model.errors import BadInput, ReadOnly, Refused, SmritiError, StoreError
-from smriti.model.events import map_strings, storable
+from smriti.model.events import map_strings
 from smriti.model.ids import derived_id, random_id
 from smriti.model.secrets import redact
 from smriti.model.sessions import Actor
-from smriti.model.text import one_line
+from smriti.model.text import one_line, storable
 from smriti.store.ledger import Stamp
 from smriti.store.outbox import Outbox
 

@@ -36,6 +36,8 @@ def add(space: Space, draft: Draft) -> Outcome:
 
 def everywhere(space: Space) -> Space:
     """The space for what is true in every project."""
+    if found := space.global_space():
+        return found
     if space.obstacle:
         raise space.obstacle
     return space.sibling(ensure_global(space.database, space.caller))

@@ -15,7 +15,7 @@ from smriti.model.records import Record
 from smriti.model.secrets import redact
 from smriti.model.sessions import Actor
 from smriti.model.spaces import SpaceInfo
-from smriti.model.text import one_line
+from smriti.model.text import one_line, storable
 from smriti.store.database import WAIT_SECONDS, Database
 from smriti.store.ledger import Ledger, Stamp
 from smriti.store.spaces import Entry, Spaces
@@ -51,7 +51,9 @@ class Space:
     def __init__(self, database: Database, entry: Entry, caller: Caller) -> None:
         self.database = database
         self.home, self.info = entry
-        self.caller = caller._replace(actor=Actor(*map(redact, caller.actor)))
+        self.caller = caller._replace(
+            actor=Actor(*(redact(storable(name)) for name in caller.actor))
+        )
         self.obstacle: StoreError | None = database.obstacle
         """Why the real store cannot be written, if it cannot."""
         self.traces = Traces(None if self.obstacle else database.path, self.info.id, caller.wait)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.model.errors import Misuse
-from smriti.model.events import storable
 from smriti.model.records import Record
+from smriti.model.text import storable
 from smriti.search.places import bearing_on
 from smriti.store.written import Written, record_at
 

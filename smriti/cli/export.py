@@ -1,9 +1,9 @@
 """`export`."""
 
-import io
 import json
 import os
 import sys
+from contextlib import closing, nullcontext
 
 from smriti.actions import export as exporting
 from smriti.actions.space import Space
@@ -18,19 +18,17 @@ from smriti.system import files
 @command()
 @space_argument
 @option("-o", "--output", default="-", metavar="FILE", help="Default: standard output.")
-def export(space: Space, output: str) -> Reply:
+@option("--turns", is_flag=True, help="Write its turns instead, in the plain transcript format.")
+def export(space: Space, output: str, turns: bool) -> Reply:
     """Write a space's events as JSON Lines, which `import` reads back."""
-    if output != "-":
-        if os.path.realpath(output) == os.path.realpath(space.caller.db):
-            raise Refused("That file is the store itself.", "Choose another.")
-        with files.replacing(output, mode=0o600) as file:
-            events = exporting.export(space, file)
-        data = {"path": os.path.abspath(output), "exported": events}
-        return Reply(f"Exported {counted(events, 'event')} to {output}", data)
-    if not wants_json():
-        exporting.export(space, sys.stdout)
-        return Reply("", {})
-    events = exporting.export(space, lines := io.StringIO())
-    return Reply(
-        "", {"exported": events, "events": list(map(json.loads, lines.getvalue().split("\n")[:-1]))}
-    )
+    lines, noun = exporting.lines(space, turns=turns), "turn" if turns else "event"
+    if output == "-" and wants_json():
+        items = list(map(json.loads, lines))
+        return Reply("", {"exported": len(items), f"{noun}s": items})
+    if os.path.realpath(output) == os.path.realpath(space.caller.db):
+        raise Refused("That file is the store itself.", "Choose another.")
+    target = nullcontext(sys.stdout) if output == "-" else files.replacing(output, mode=0o600)
+    with closing(lines), target as file:
+        written = sum(bool(file.write(f"{line}\n")) for line in lines)
+    text = "" if output == "-" else f"Exported {counted(written, noun)} to {output}"
+    return Reply(text, {"path": os.path.abspath(output), "exported": written})

@@ -96,7 +96,8 @@ def add(space: Space, everywhere: bool, candidate: bool, **given: Any) -> Reply:
 @frame.bounded(50)
 def list_(space: Space, limit: int | None, everywhere: bool, **wanted: Any) -> Reply:
     """List records."""
-    target = records.everywhere(space) if everywhere else space
+    if not (target := space.global_space() if everywhere else space):
+        return render.listing(space, records.Listing((), 0))
     return render.listing(target, records.listing(target, Filter(**wanted), limit))
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from smriti.importers.dates import moment
 from smriti.model.codec import Json
 from smriti.model.errors import BadInput
-from smriti.model.events import storable
+from smriti.model.text import storable
 
 
 class Fields:

@@ -10,6 +10,7 @@ from types import NoneType, UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 from smriti.model.errors import BadInput, did_you_mean
+from smriti.model.text import storable
 from smriti.model.times import from_iso, iso
 
 T = TypeVar("T")
@@ -121,7 +122,7 @@ def _sequence(item: Decoder) -> Decoder:
     def read(data: Json, where: str) -> tuple[Any, ...]:
         if not isinstance(data, list | tuple):
             raise mistyped(where, "a list", data)
-        if item is _text and all(type(entry) is str for entry in data):
+        if item is _text and all(type(entry) is str and entry.isascii() for entry in data):
             return tuple(data)
         return tuple(item(entry, f"{where}[{index}]") for index, entry in enumerate(data))
 
@@ -151,7 +152,7 @@ def _structure(shape: Any, strict: bool) -> Decoder:
 def _text(data: Json, where: str) -> str:
     if not isinstance(data, str):
         raise mistyped(where, "text", data)
-    return data
+    return storable(data)
 
 
 def _flag(data: Json, where: str) -> bool:

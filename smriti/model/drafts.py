@@ -5,11 +5,10 @@ from typing import Any
 from smriti.model import codec, limits
 from smriti.model.checkpoints import CheckpointDraft
 from smriti.model.errors import BadInput, one_of
-from smriti.model.events import storable
 from smriti.model.kinds import INTENTS, kind_named
 from smriti.model.records import Draft
 from smriti.model.secrets import redact
-from smriti.model.text import one_line
+from smriti.model.text import one_line, storable
 
 _LISTS = {
     "decisions": "decision",

@@ -14,6 +14,7 @@ from smriti.model.links import Evidence, Link, Unlink
 from smriti.model.records import Coexistence, Feedback, Purge, Record
 from smriti.model.sessions import Handoff
 from smriti.model.spaces import Alias, Setting
+from smriti.model.text import storable
 from smriti.model.times import iso
 
 FORMAT = 1
@@ -186,8 +187,3 @@ def _check_fields(event: Event, body: dict[str, Any], text: dict[str, Any]) -> N
         raise BadInput(f"Its field `{min(misplaced)}` is in the wrong part.")
     if shape.subject == shape.id and event.subject != event.id:
         raise BadInput("Its `subject` must be its own id.")
-
-
-def storable(text: str) -> str:
-    """Text that UTF-8 can hold: half of a surrogate pair becomes a question mark."""
-    return text if text.isascii() else text.encode(errors="replace").decode()

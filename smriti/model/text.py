@@ -26,6 +26,11 @@ def fingerprint(*parts: str) -> int:
     return int(derived_id(*map(folded, parts))[:15], 16)
 
 
+def storable(text: str) -> str:
+    """Text that UTF-8 can hold: half of a surrogate pair becomes a question mark."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def printable(text: str) -> str:
     """Text with its lines kept and everything that could steer a terminal removed."""
     return text.replace("\r\n", "\n").translate(_CONTROLS)

@@ -4,8 +4,8 @@ from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
-from smriti.model.events import storable
 from smriti.model.terms import Word, is_unspaced, words
+from smriti.model.text import storable
 from smriti.search import english
 from smriti.search.dates import Period, period_in
 

@@ -7,7 +7,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 
-from smriti.model.errors import ReadOnly, StoreError
+from smriti.model.errors import BadInput, ReadOnly, StoreError
 from smriti.store import index
 
 SCHEMA_VERSION = 1
@@ -272,3 +272,6 @@ def explained(path: str) -> Iterator[None]:
         yield
     except sqlite3.DatabaseError as error:
         raise _explain(error, path) from error
+    except UnicodeEncodeError as error:
+        name = ascii(error.object[:80])
+        raise BadInput(f"{name} is not valid UTF-8.", "Rename it, or type it again.") from None

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from smriti.model import codec
 from smriti.model.checkpoints import Horizon
-from smriti.model.events import SHAPES, Event, V, Value, event_of, map_strings, storable
+from smriti.model.events import SHAPES, Event, V, Value, event_of, map_strings
 from smriti.model.ids import MAIN, random_id
 from smriti.model.secrets import redact
 from smriti.model.sessions import Actor
 from smriti.model.spaces import Alias, Setting
+from smriti.model.text import storable
 from smriti.model.times import EPOCH, iso
 from smriti.store.checkpoints import Branches, Checkpoints
 from smriti.store.claims import Claims

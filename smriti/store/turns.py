@@ -8,8 +8,8 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from smriti.model.events import storable
 from smriti.model.sessions import Session, Turn
+from smriti.model.text import storable
 from smriti.model.times import iso
 from smriti.store.fulltext import FullText, Row, among
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from smriti.model.events import storable
 from smriti.model.records import Record
+from smriti.model.text import storable
 from smriti.model.times import iso
 from smriti.store import index
 from smriti.store.fulltext import among

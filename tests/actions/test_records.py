@@ -209,3 +209,9 @@ def test_a_global_preference_reaches_every_brief(project):
 def test_a_list_says_what_it_left_out(project):
     project.checkpoint(entities=[f"entity {n}" for n in range(7)])
     assert "4 more left out" in project("record", "list", "--limit", "3").out
+
+
+def test_half_a_surrogate_pair_is_no_crash(project):
+    assert project.checkpoint(decisions=["a \ud800 b"])["added"][0]["text"] == "a ? b"
+    project("checkpoint", "create", stdin='{"message": "m", "done": ["\\ud800"]}', code=1)
+    assert "UTF-8" in project("show", "\udc80", code=1).err
