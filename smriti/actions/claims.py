@@ -52,11 +52,11 @@ def create(space: Space, request: Request) -> Claim:
         )
     if exclusive := bool(request.task or request.resource):
         require_store(space)
-    with leases.arbitrated(space, wanted=exclusive), space.writing() as ledger:
+    with leases.arbitrated(space, wanted=exclusive) as verdict, space.writing() as ledger:
         task = _open_task(ledger, request.task) if request.task else None
         claim = grant(space, ledger, drafted(space, request, task))
     precedents.guard(space, claim.scope, [claim.task or ""])
-    return claim
+    return verdict.on(claim)
 
 
 def drafted(space: Space, request: Request, task: Record | None) -> Claim:

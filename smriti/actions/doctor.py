@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from smriti.actions import opening, outbox
+from smriti.actions import opening, outbox, sync_health
 from smriti.actions.conversation import hooks_fired
 from smriti.actions.space import Caller, Space
 from smriti.hosts import health
@@ -115,7 +115,11 @@ def _hosts(space: Space) -> Iterator[Check]:
             yield Check(*finding)
 
 
-SPACE_CHECKS: tuple[Callable[[Space], Iterable[Check]], ...] = (_attachment, _outbox, _hosts)
+def _sync(space: Space) -> Iterator[Check]:
+    return (Check(*finding) for finding in sync_health.examine(space))
+
+
+SPACE_CHECKS: tuple[Callable[[Space], Iterable[Check]], ...] = (_attachment, _outbox, _sync, _hosts)
 
 
 def _verified(space: Space, checks: list[Check]) -> Diagnosis:

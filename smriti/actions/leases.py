@@ -7,7 +7,7 @@ import contextlib
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from datetime import datetime
 from typing import NamedTuple
@@ -30,6 +30,15 @@ class LastSync(NamedTuple):
     failure: str = ""
 
 
+class Verdict:
+    """Known only once the transaction is over, and so too late to be stored with the claim."""
+
+    unconfirmed = False
+
+    def on(self, claim: Claim) -> Claim:
+        return claim._replace(provisional=True) if self.unconfirmed else claim
+
+
 def remote_of(space: Space) -> Remote | None:
     """The remote that may be contacted unasked.
 
@@ -49,48 +58,56 @@ def remote_of(space: Space) -> Remote | None:
 
 
 @contextlib.contextmanager
-def arbitrated(space: Space, *, wanted: bool = True, on: str = "") -> Iterator[None]:
+def arbitrated(space: Space, *, wanted: bool = True, on: str = "") -> Iterator[Verdict]:
     """Wrap a transaction on exclusive claims, so that its rules hold across machines.
 
-    This takes the log's turn on the server and catches up; the transaction then sees every claim
-    there is, and what it wrote is on the server before anyone else has a turn. `on` names
-    the claim to be acted on, since an advisory one needs none of this.
+    This takes the log's turn on the server and catches up. The transaction then sees every claim
+    there is, and what it wrote is on the server before anyone else has a turn. `on` names the claim
+    to be acted on, since an advisory one needs none of this.
     """
+    verdict = Verdict()
     remote = remote_of(space) if wanted and not space.obstacle else None
     if not (remote and remote.is_server) or (on and _is_advisory(space, on)):
-        yield
+        yield verdict
         return
+    with contextlib.ExitStack() as stack:
+        try:
+            publish = stack.enter_context(_turn_on(remote, space))
+        except (Unreachable, Refused, BadInput) as error:
+            space.warn(f"Other machines will hear of this at the next sync. {error}")
+            publish = None
+        stack.callback(_ARBITRATED.reset, _ARBITRATED.set(publish is not None))
+        yield verdict
+        try:
+            if publish:
+                publish()
+        except (Unreachable, Refused) as error:
+            verdict.unconfirmed = True
+            space.warn(f"This is provisional: the server did not confirm it. {error.message}")
+
+
+@contextlib.contextmanager
+def _turn_on(remote: Remote, space: Space) -> Iterator[Callable[[], None]]:
+    """Hold the log's turn, level with the server. Gives the call that publishes and ends it."""
     from smriti.actions.exchange import Exchange
     from smriti.sync import postgres, server_address
     from smriti.sync.log import Patience
 
-    with contextlib.ExitStack() as connection, contextlib.ExitStack() as turn:
-        try:
-            server, patience = server_address.parse(remote.address), Patience(ANSWER_SECONDS)
-            log = postgres.ServerLog(*server, patience, CONNECT_SECONDS)
-            connection.callback(log.close)
-            log.ref = remote.ref
-            log.refresh()
-            exchange = Exchange(space, remote, log)
-            exchange.run()  # Any backlog moves before others are kept waiting.
-            turn.enter_context(log.turn())
-            exchange.pull()
-        except (Unreachable, Refused, BadInput) as error:
-            with contextlib.suppress(Unreachable):
-                turn.close()
-            space.warn(f"Other machines will hear of this at the next sync. {error}")
-        else:
-            connection.callback(_ARBITRATED.reset, _ARBITRATED.set(True))
-        yield
-        try:
-            if _ARBITRATED.get():
-                exchange.push()
-                turn.close()
-                exchange.save()
-        except (Unreachable, Refused) as error:
-            with contextlib.suppress(Unreachable):
-                turn.close()
-            space.warn(f"This is provisional: the server did not confirm it. {error.message}")
+    def publish() -> None:
+        with turn.pop_all():
+            exchange.push()
+        exchange.save()
+
+    server, password = server_address.parse(remote.address)
+    log = postgres.ServerLog(server, password, Patience(ANSWER_SECONDS), CONNECT_SECONDS)
+    with contextlib.closing(log), contextlib.ExitStack() as turn:
+        log.ref = remote.ref
+        log.refresh()
+        exchange = Exchange(space, remote, log)
+        exchange.run()  # Any backlog moves before others are kept waiting.
+        turn.enter_context(log.turn())
+        exchange.pull()
+        yield publish
 
 
 def is_provisional(space: Space, claim: Claim) -> bool:

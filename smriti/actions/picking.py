@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator
 
-from smriti.actions import claims, radar, unmerged
+from smriti.actions import claims, leases, radar, unmerged
 from smriti.actions.space import Space
 from smriti.model.claims import LEASE_HOURS, Claim
 from smriti.model.errors import Contended, one_of
@@ -28,14 +28,14 @@ def claim_next(
     intent = intent_type and one_of("intent", intent_type, INTENTS)
     claims.require_store(space)
     edited = radar.live_edits(space, worktree)
-    with space.writing() as ledger:
+    with leases.arbitrated(space) as verdict, space.writing() as ledger:
         task = best_task(ledger, intent, skills, edited)
         request = claims.Request(
             intent_type=task.intent_hint or intent, ttl_hours=ttl_hours, worktree=worktree
         )
         claim = claims.grant(space, ledger, claims.drafted(space, request, task))
     unmerged.warn_of_blockers(space, task)
-    return claim
+    return verdict.on(claim)
 
 
 def best_task(

@@ -2,6 +2,7 @@
 
 import contextlib
 
+from smriti.actions import leases
 from smriti.actions.space import Space
 from smriti.model.claims import Claim, Renewal
 from smriti.model.records import Record
@@ -23,6 +24,7 @@ def check_in(space: Space) -> list[str]:
 def news(space: Space) -> list[str]:
     """Corrections and warnings. Each is given once, so call this only where they can be said."""
     _correct(space)
+    leases.warn_of_double_claims(space)
     if space.seen:
         space.traces.show(space.actor.session, space.branch_id, space.seen, space.now())
     warnings = list(space.warnings)
@@ -41,6 +43,7 @@ def renew_due(space: Space, held: list[Claim]) -> None:
         for claim in map(ledger.claims.find, due):
             if claim.status == "active" and claim.half_spent(ledger.now):
                 ledger.append(Renewal(claim=claim.id, expires_at=ledger.now + claim.lease))
+    leases.publish_renewal(space)
 
 
 def _correct(space: Space) -> None:

@@ -29,7 +29,7 @@ def take_over(
     """Issue a new claim in place of an old one, whose id then no longer works."""
     claims.require_store(space)
     worktree = checkouts.bindable(space, worktree)
-    with leases.arbitrated(space), space.writing() as ledger:
+    with leases.arbitrated(space) as verdict, space.writing() as ledger:
         old = _takeable(ledger, reference, force)
         new = Claim(
             id=ledger.new_id("claim"),
@@ -47,6 +47,7 @@ def take_over(
         checkpoint = ledger.checkpoints.last_by(old.agent, old.session)
         handoff, failures = _handoff(ledger, old), _failures(ledger, old)
     space.show(failures)
+    new = verdict.on(new)
     return Takeover(new, old, checkpoint, handoff, failures, worktrees.work_left(space, old))
 
 

@@ -1,6 +1,7 @@
 """Copying the whole store, and putting a copy back, while other processes have it open."""
 
 import contextlib
+import hashlib
 import os
 import sqlite3
 import time
@@ -36,6 +37,8 @@ def write(source: sqlite3.Connection, path: str) -> None:
         with explained(path), contextlib.closing(sqlite3.connect(draft)) as copy:
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
+            with copy:
+                copy.execute("INSERT OR REPLACE INTO local VALUES (0, 'seal', ?, ?)", _seal(copy))
         os.replace(draft, path)
     except OSError as error:
         raise BadInput(
@@ -61,10 +64,10 @@ def checked(path: str) -> Database:
     try:
         with contextlib.closing(connect(path, mode, 5)) as backup:
             backup.backup(copy)
-        (version,) = copy.execute("PRAGMA user_version").fetchone()
         (finding,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
-        if version <= SCHEMA_VERSION:
-            copy.execute("SELECT 1 FROM events, spaces LIMIT 1")
+        (version,) = copy.execute("PRAGMA user_version").fetchone()
+        if finding == "ok" and version <= SCHEMA_VERSION and _is_altered(copy):
+            finding = "its content does not match its checksum"
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         finding = str(error)
     if finding != "ok":
@@ -114,6 +117,23 @@ class _Steps:
         elif self._once_locked:
             self._once_locked()
             self._once_locked = None
+
+
+def _seal(conn: sqlite3.Connection) -> tuple[str, str]:
+    """How many events and turns there are, and their checksum. SQLite checks only structure."""
+    total, count = hashlib.sha256(), 0
+    for table in ("events", "turns"):
+        for row in conn.execute(f"SELECT * FROM {table} ORDER BY seq"):
+            total.update(ascii(row).encode())
+            count += 1
+    return str(count), total.hexdigest()
+
+
+def _is_altered(conn: sqlite3.Connection) -> bool:
+    """This removes the seal. One for another count says only that the file was used as a store."""
+    count, checksum = _seal(conn)
+    seals = dict(conn.execute("DELETE FROM local WHERE home = 0 RETURNING key, value").fetchall())
+    return bool(seals.get(count, checksum) != checksum)
 
 
 def _is_corrupt(path: str) -> bool:

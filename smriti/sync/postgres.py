@@ -156,6 +156,8 @@ class ServerLog:
             self._run(_BEGIN.format(key), at_least=_TURN_SECONDS)
             yield
             self._run("COMMIT")
+        except Unreachable:
+            raise  # The line may be dead. Closing it rolls back.
         except BaseException:
             with contextlib.suppress(SmritiError):
                 self._run("ROLLBACK")

@@ -82,7 +82,7 @@ def set_version(path):
         (Path.unlink, "does not exist"),
         (lambda path: path.write_bytes(b""), "not a Smriti backup"),
         (lambda path: path.write_bytes(path.read_bytes()[:20_000]), "damaged"),
-        (lambda path: path.write_bytes(path.read_bytes().replace(b"record", b"rec0rd")), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes().replace(b"Before", b"Befoze")), "damaged"),
         (set_version, "newer Smriti"),
     ],
 )

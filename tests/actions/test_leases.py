@@ -94,7 +94,7 @@ def test_a_claim_that_the_server_does_not_confirm_says_so_and_is_sent_later(pair
 
     with monkeypatch.context() as patch:
         patch.setattr(ServerLog, "append", cut_off)
-        assert "provisional" in first("claim", "create", "--task-id", "parser").err
+        assert first.claim("--task-id", "parser")["provisional"]
     first.sync()
     second("claim", "create", "--task-id", "parser", code=3)
 

@@ -78,7 +78,10 @@ def test_a_disagreement_is_a_conflict_on_both_sides(git_team):
     first.sync()
     assert "1 conflict to settle" in second("sync").out
     assert first.sync()["conflicts"] == 1
-    assert first.json("conflicts")["conflicts"][0]["ids"] == second.json("conflicts")["conflicts"][0]["ids"]
+    assert (
+        first.json("conflicts")["conflicts"][0]["ids"]
+        == second.json("conflicts")["conflicts"][0]["ids"]
+    )
 
 
 def test_two_people_who_each_ran_init_are_told_and_can_join(team):

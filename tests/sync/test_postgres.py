@@ -112,7 +112,9 @@ def test_the_password_file_is_read_unless_others_can_read_it(server_team, home, 
     monkeypatch.delenv("PGPASSWORD")
     escaped = PASSWORD.replace(":", "\\:")
     file = home / ".pgpass"
-    file.write_text(f"# Work\r\n*:*:*:someone:wrong\r\n127.0.0.1:*:*:{USER}:{escaped}\r\n*:*:*:*:no")
+    file.write_text(
+        f"# Work\r\n*:*:*:someone:wrong\r\n127.0.0.1:*:*:{USER}:{escaped}\r\n*:*:*:*:no"
+    )
     file.chmod(0o644)
     assert "chmod 600" in server_team.first("sync", server_team.remote, "-y", code=1).err
     file.chmod(0o600)

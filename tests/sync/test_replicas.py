@@ -56,7 +56,9 @@ class Replica:
         self.machine.add("decision", f"Choice {number}", "--key", key, *self.somewhere())
 
     def checkpoint(self, number):
-        self.machine.checkpoint(*self.somewhere(), message=f"Step {number}", tasks=[f"Job {number}"])
+        self.machine.checkpoint(
+            *self.somewhere(), message=f"Step {number}", tasks=[f"Job {number}"]
+        )
 
     def retire(self, _number):
         self.change("retire")
