@@ -12,6 +12,7 @@ from typing import Any
 
 from pg8000.exceptions import DatabaseError, InterfaceError
 from pg8000.native import Connection
+from scramp import ScramException
 
 from smriti.git.batches import LostRace
 from smriti.model.errors import Contended, Refused, SmritiError, Unreachable
@@ -56,7 +57,6 @@ class ServerLog:
     ) -> None:
         self.ref = ""
         self._server = server
-        self._password = password or server_address.stored_password(server)
         self._patience = patience
         self._project = ""
         self._in_turn = self._has_table = False
@@ -67,7 +67,8 @@ class ServerLog:
                 port=server.port,
                 unix_sock=server.socket_path,
                 database=server.dbname,
-                password=self._password,
+                # pg8000 crashes on None if the server asks for a password.
+                password=password or server_address.stored_password(server) or "",
                 ssl_context=server_address.tls(server),
                 timeout=min(connect_seconds, patience()),
                 application_name="smriti",
@@ -181,7 +182,7 @@ class ServerLog:
             yield
         except DatabaseError as error:
             raise self._refusal(error.args[0]) from None
-        except (InterfaceError, OSError, UnicodeError, KeyError) as error:
+        except (InterfaceError, ScramException, OSError, UnicodeError, KeyError) as error:
             raise self._failure(error.__cause__ or error) from None
 
     def _refusal(self, report: object) -> SmritiError:
@@ -211,8 +212,6 @@ class ServerLog:
                 f"{url} does not offer TLS.",
                 "Switch it on there, or add `sslmode=disable` to the URL on a network you trust.",
             )
-        if "password" in str(error).lower():
-            return Refused(f"{url} asks for a password.", _password_hint())
         reason = getattr(error, "strerror", None) or one_line(str(error), 200)
         if isinstance(error, KeyError | UnicodeError):
             reason = "it does not answer as PostgreSQL does"

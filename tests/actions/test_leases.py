@@ -1,5 +1,6 @@
 """Claims across machines, and syncing unasked."""
 
+import json
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,6 @@ from smriti.actions import claims, leases, presence
 from smriti.model.errors import Contended, Unreachable
 from smriti.sync.postgres import ServerLog
 from smriti.sync.remotes import Remotes
-from tests.fixtures.hooks import Chat
 from tests.fixtures.project import TOP, at
 
 
@@ -19,6 +19,11 @@ def eventually(check):
     while not check():
         assert time.monotonic() < deadline
         time.sleep(0.1)
+
+
+def hook(machine, event, session="s-1"):
+    payload = json.dumps({"session_id": session, "cwd": str(machine.path)})
+    return machine.process("hook", event, "--host", "claude-code", stdin=payload).out
 
 
 @pytest.fixture
@@ -129,27 +134,27 @@ def test_a_renewal_by_activity_reaches_the_server(pair, from_source):
     eventually(renewed_there)
 
 
-def test_sessions_sync_by_themselves_only_when_asked_to(git_team, from_source):
+def test_sessions_sync_by_themselves_only_when_asked_to(git_team):
     first, second = git_team.synced("second")
     first.add("fact", "It rains")
     first.sync()
-    Chat(second).hook("session-start")
+    hook(second, "session-start")
     assert second.texts() == []
     for machine in (first, second):
         machine.sync("--auto")
     first.add("fact", "It snows")
-    Chat(first).hook("session-end")
+    hook(first, "session-end")
     eventually(lambda: git_team.origin.git("rev-list", "--count", "refs/smriti/events") == "3")
-    Chat(second, "s-2").hook("session-start")
+    hook(second, "session-start", "s-2")
     eventually(lambda: "It snows" in second.texts())
 
 
-def test_a_failed_automatic_sync_leaves_the_brief_alone_and_shows_in_doctor(git_team, from_source):
+def test_a_failed_automatic_sync_leaves_the_brief_alone_and_shows_in_doctor(git_team):
     first = git_team.first
     first.add("fact", "It rains")
     first.sync("--auto", "-y")
     git_team.origin.path.rename(git_team.folder / "gone")
-    assert "It rains" in Chat(first).hook("session-start")
+    assert "It rains" in hook(first, "session-start")
     eventually(lambda: "failed" in first("doctor").out)
 
 
