@@ -5,12 +5,14 @@ A space has a checkpoint for every ten records. Times are medians, each also giv
 of `python -c pass` in the same run. A time in the browser runs to the next painted frame.
 """
 
+import resource
 import shutil
 import statistics
 import sys
 import tempfile
 import venv
 from pathlib import Path
+from typing import NamedTuple
 
 sys.path.insert(1, str(Path(__file__).resolve().parents[2]))
 
@@ -22,7 +24,7 @@ from smriti.actions import spaces
 from smriti.actions.opening import caller_from, open_space
 
 SIZES = (10_000, 100_000)
-ROUNDS = 5
+ROUNDS = 3
 TIMED = """async () => {{
     const started = performance.now();
     {}
@@ -46,6 +48,12 @@ STEPS = {
 }
 
 
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    """Of the process, or of the page's main thread. A busy machine hardly changes it."""
+
+
 def seed(db: Path, records: int) -> None:
     caller = caller_from(space="long", db=str(db))
     spaces.create(caller, "long")
@@ -53,41 +61,62 @@ def seed(db: Path, records: int) -> None:
         ledger.append_all(LongProject(records, ledger.now).values())
 
 
-def browse(browser: Browser, report: Path) -> dict[str, float]:
+def run(command: list[str | Path], folder: Path) -> Cost:
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    wall = seconds(command, folder)
+    return Cost(wall, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+
+
+def browse(browser: Browser, report: Path) -> dict[str, Cost]:
     page = browser.new_page()
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.goto(report.as_uri(), timeout=0)
-    times = {"load": page.evaluate(TIMED.format(""))[1] / 1000}
-    for name, step in STEPS.items():
+    costs, spent = {}, 0.0
+    for name, step in {"load": "", **STEPS}.items():
         started, painted = page.evaluate(TIMED.format(step))
-        times[name] = (painted - started) / 1000
+        metrics = {
+            m["name"]: m["value"] for m in devtools.send("Performance.getMetrics")["metrics"]
+        }
+        wall = (painted - started if step else painted) / 1000
+        costs[name], spent = Cost(wall, metrics["TaskDuration"] - spent), metrics["TaskDuration"]
     page.close()
-    return times
+    return costs
+
+
+def median(costs: list[Cost]) -> Cost:
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
 def measure(browser: Browser, folder: Path, records: int) -> None:
     python, db, report = folder / "bare/bin/python", folder / f"{records}.db", folder / "r.html"
     seed(db, records)
     write: list[str | Path] = [python, ZIPAPP, "report", "long", "--db", db, "-o", report]
-    nothing: list[str | Path] = [python, "-c", "pass"]
-    seconds(write, folder)
+    run(write, folder)
     rounds = [
         {
-            "python -c pass": statistics.median(seconds(nothing, folder) for _ in range(9)),
-            "write": seconds(write, folder),
+            "python -c pass": median([run([python, "-c", "pass"], folder) for _ in range(9)]),
+            "write": run(write, folder),
             **browse(browser, report),
         }
         for _ in range(ROUNDS)
     ]
-    medians = {name: statistics.median(times[name] for times in rounds) for name in rounds[0]}
+    medians = {name: median([costs[name] for costs in rounds]) for name in rounds[0]}
     print(f"{records:,} records: {report.stat().st_size / 1e6:.1f} MB")
-    for name, median in medians.items():
-        print(f"  {name}: {median * 1000:,.0f} ms, {median / medians['python -c pass']:.1f} x")
+    for name, cost in medians.items():
+        pairs = zip(Cost._fields, cost, medians["python -c pass"], strict=True)
+        shown = (
+            f"{field} {time * 1000:,.0f} ms, {time / unit:.1f} x" for field, time, unit in pairs
+        )
+        print(f"  {name}: {'; '.join(shown)}", flush=True)
 
 
 def main(folder: Path) -> None:
     venv.create(folder / "bare", symlinks=True)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
         for records in map(int, sys.argv[1:] or SIZES):
             measure(browser, folder, records)
 

@@ -175,8 +175,9 @@ def test_old_questions_are_counted_and_seeming_contradictions_are_listed(project
         ledger.append(Record(kind="question", text="Is the old importer still used?"))
     pair = [project.add("fact", text)["id"] for text in ("Builds are slow", "CI takes a minute")]
     project("record", "link", pair[0], "contradicts", pair[1])
+    project.add("run", "Nightly 12 passed", "--candidate")
     page = browse(reported())
-    expect(page.locator(".need .label")).to_have_text(["May conflict"])
+    expect(page.locator(".need .label")).to_have_text(["May conflict", "Candidates"])
     _, *arguments = page.locator(".side", has_text="CI takes").locator(".copy").inner_text().split()
     project(*arguments)
     assert project.texts("--kind", "fact") == ["CI takes a minute"]

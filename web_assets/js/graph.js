@@ -5,7 +5,7 @@ import { originOf, revisionById, space } from "./space.js";
 import { named } from "./state.js";
 
 // In these the target rests on the source. In every other relation the source rests on the target.
-const SOURCE_FIRST = ["supports", "produced", "contradicts", "invalidates"];
+const SOURCE_FIRST = ["decomposes", "supports", "produced", "contradicts", "invalidates"];
 const OPPOSING = ["contradicts", "invalidates", "conflicts_with"];
 const MOST_TRACED = 40;
 const WIDEST_FAN = 6;

@@ -104,7 +104,7 @@ function people({ claims, handoffs, milestones }, state) {
   ];
 }
 
-function work({ ready, blocked, decisions, failures, goals }, state) {
+function work({ ready, blocked, decisions, failures, learned, goals }, state) {
   const readyRow = (task) =>
     recordRow(
       task,
@@ -123,6 +123,7 @@ function work({ ready, blocked, decisions, failures, goals }, state) {
     listing("Blocked", blocked, blockedRow, 5),
     listing("Decisions", decisions, reasoned, 5),
     listing("Do not repeat", failures, reasoned, 5),
+    listing("Lately learned", learned, reasoned, 3),
     listing("Goals", goals, reasoned, 3),
   ];
 }

@@ -1,9 +1,11 @@
 // What the Now view shows of a state.
 
+import { counted } from "./format.js";
 import { newestFirst } from "./lists.js";
 import { handoffById, notesOn, revisionById, space } from "./space.js";
 import { inForce, waitsFor } from "./state.js";
 
+const LEARNED = ["fact", "finding", "observation", "preference", "procedure"];
 const overviews = new WeakMap();
 
 export function overviewOf(state) {
@@ -37,6 +39,7 @@ function survey(state) {
     goals: ofKind("goal"),
     decisions: ofKind("decision").filter((decision) => !state.conflicted.has(decision.id)),
     failures: ofKind("failure"),
+    learned: active.filter((record) => LEARNED.includes(record.kind)),
     milestones: newestFirst(notes.filter((note) => note.kind === "milestone")),
   };
 }
@@ -77,6 +80,7 @@ function attentionIn(state, active) {
     ...suspects.map((ids) => ({ kind: "suspect", sides: ids.map(revisionById) })),
     ...observed.flatMap(eachRecord),
     ...active.flatMap(concern),
+    ...candidatesIn(state),
   ];
 }
 
@@ -85,4 +89,12 @@ function eachRecord(item) {
   return item.kind === "evidence_changed"
     ? item.ids.map((id) => ({ kind: item.kind, ids: [id] }))
     : item;
+}
+
+function candidatesIn({ records }) {
+  const waiting = [...records.values()].filter(
+    (one) => one.status === "active" && one.trust === "candidate",
+  );
+  const message = `${counted(waiting.length, "record stays", "records stay")} out of briefs until reviewed.`;
+  return waiting.length ? [{ kind: "candidates", message, ids: [] }] : [];
 }

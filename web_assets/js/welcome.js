@@ -5,9 +5,8 @@ import { command, copyButton } from "./parts.js";
 import { space } from "./space.js";
 
 export function isEmpty() {
-  return [space.revisions, space.checkpoints, space.claims, space.handoffs, space.sessions].every(
-    (table) => table.length === 0,
-  );
+  const written = [space.revisions, space.checkpoints, space.claims, space.handoffs];
+  return written.every((table) => !table.length) && !space.sessions.some((one) => one.turns);
 }
 
 export function welcomeView() {
