@@ -6,7 +6,7 @@ import re
 from smriti.system.folders import asset
 
 # The sheets that the others build on; the rest follow by name.
-_FIRST_SHEETS = ("tokens.css", "frame.css", "parts.css")
+_FIRST_SHEETS = ("tokens.css", "frame.css", "parts.css", "controls.css")
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:const|function|class) (\w+))", re.MULTILINE)
 

@@ -181,6 +181,7 @@ def test_old_questions_are_counted_and_seeming_contradictions_are_listed(project
     _, *arguments = page.locator(".side", has_text="CI takes").locator(".copy").inner_text().split()
     project(*arguments)
     assert project.texts("--kind", "fact") == ["CI takes a minute"]
+    assert "Nightly 12" in project(*page.locator(".copy").last.inner_text().split()[1:]).out
     page.get_by_role("link", name="1 dormant question").click()
     expect(page.locator("tbody .text")).to_have_text(["Is the old importer still used?"])
 

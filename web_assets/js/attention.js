@@ -30,7 +30,7 @@ const KINDS = {
   disputed: { label: "Disputed", shape: "warning", next: show },
   evidence_changed: { label: "May be stale", shape: "warning", next: () => "evidence check" },
   stale: { label: "Stale", shape: "warning", next: show },
-  candidates: { label: "Candidates", shape: "fact", tone: "ask", next: () => "triage" },
+  candidates: { label: "Candidates", shape: "fact", tone: "ask", next: () => "record triage" },
   question: {
     label: "Question",
     shape: "question",

@@ -136,7 +136,10 @@ function commandsFor(record, state) {
     `show ${id}`,
     kind === "task" && inForce(record, state) && `claim create --task-id ${id}`,
     space.vocabulary.closing.includes(kind) && inForce(record, state) && `record done ${id}`,
-    status === "active" && trust !== "accepted" && `record review ${id} accepted`,
+    status === "active" &&
+      trust !== "accepted" &&
+      evidenceFor(id).length > 0 &&
+      `record review ${id} accepted`,
     status === "active" ? `record retire ${id}` : `record revive ${id}`,
   ];
   const flag = branchFlag(record.elsewhere ? record.branch_id : space.branch);
