@@ -12,20 +12,25 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from playwright.sync_api import Browser, ViewportSize, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 VIEWS = ("now", "timeline", "map", "records", "metrics")
-SCREENS = {
-    "desktop": ViewportSize(width=1440, height=900),
-    "phone": ViewportSize(width=390, height=844),
-}
-# The name in docs/, then the view and the theme.
+SCREENS = {"desktop": (1440, 900), "phone": (390, 844)}
+
+
+class Shot(NamedTuple):
+    view: str
+    theme: Literal["light", "dark"]
+    size: tuple[int, int]
+
+
 PICTURES = {
-    "report": ("now", "light"),
-    "report-timeline": ("timeline", "light"),
-    "report-map": ("map", "dark"),
+    "report": Shot("now", "light", (1200, 864)),
+    "report-timeline": Shot("timeline", "light", (1200, 846)),
+    "report-map": Shot("map", "dark", (1440, 740)),
 }
 
 
@@ -37,29 +42,28 @@ def demo_report(home: Path) -> Path:
     return home / "demo.html"
 
 
-def shoot(
-    browser: Browser, report: Path, picture: Path, view: str, theme: str, screen: str
-) -> None:
-    scheme = "dark" if theme == "dark" else "light"
-    page = browser.new_page(viewport=SCREENS[screen], color_scheme=scheme, device_scale_factor=1.5)
-    page.goto(f"{report.resolve().as_uri()}#/{view}")
-    page.screenshot(path=picture)
+def shoot(browser: Browser, report: Path, shot: Shot, picture: Path) -> None:
+    viewport = ViewportSize(width=shot.size[0], height=shot.size[1])
+    page = browser.new_page(viewport=viewport, color_scheme=shot.theme, device_scale_factor=2)
+    page.goto(f"{report.resolve().as_uri()}#/{shot.view}")
+    page.screenshot(path=picture.with_suffix(".webp"), quality=85)
     page.close()
-    print(picture)
+    print(picture.with_suffix(".webp"))
 
 
 def main(browser: Browser, arguments: list[Path]) -> None:
     if len(arguments) == 2:
         report, folder = arguments
-        for shot in itertools.product(VIEWS, ("light", "dark"), SCREENS):
-            shoot(browser, report, folder / f"{'-'.join(shot)}.png", *shot)
+        for view, theme, screen in itertools.product(VIEWS, ("light", "dark"), SCREENS):
+            shot = Shot(view, theme, SCREENS[screen])
+            shoot(browser, report, shot, folder / f"{view}-{theme}-{screen}")
     elif arguments:
         sys.exit("Usage: screenshots.py [REPORT FOLDER]")
     else:
         with tempfile.TemporaryDirectory() as home:
             report = demo_report(Path(home))
-            for name, (view, theme) in PICTURES.items():
-                shoot(browser, report, ROOT / "docs" / f"{name}.png", view, theme, "desktop")
+            for name, shot in PICTURES.items():
+                shoot(browser, report, shot, ROOT / "docs" / name)
 
 
 if __name__ == "__main__":
