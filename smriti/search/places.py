@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from smriti.model import globs
 from smriti.model.terms import words
-from smriti.search.records import weights
 from smriti.store.written import Place, Written
 
 NAMES_IT = 1.0
@@ -36,6 +35,13 @@ def bearing_on(written: Written, path: str) -> list[Bearing]:
         if closeness := _closeness(place, path):
             tie = closeness, "evidence" if place.is_evidence else "path"
             ties[place.seq] = max(tie, ties.get(place.seq, tie))
+    return _ranked(written, ties) if ties else []
+
+
+def _ranked(written: Written, ties: dict[int, tuple[float, str]]) -> list[Bearing]:
+    # A hook asks before every edit, and for most files there is nothing to rank.
+    from smriti.search.records import weights
+
     best: dict[int, Bearing] = {}
     for found, entries in written.admit(list(ties)).items():
         for entry in (entry for entry in entries if entry.type == "record"):

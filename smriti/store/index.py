@@ -26,11 +26,16 @@ PATH_FIELDS = {"record": "paths", "evidence": "ref"}
 
 _FIELD_CHARS = 1_000_000
 
+LOOSE_PLACE = "(path GLOB '*[*?[{]*' OR instr(path, '/') = 0)"
+"""A pattern or a bare name, which may cover a path that does not start with it."""
+
 
 def create(db: "Database") -> None:
     db.execute(
         "CREATE TABLE places (seq INTEGER, path TEXT, PRIMARY KEY (seq, path)) WITHOUT ROWID"
     )
+    db.execute("CREATE INDEX places_by_path ON places (path)")
+    db.execute(f"CREATE INDEX places_loose ON places (path) WHERE {LOOSE_PLACE}")
     WORDS.create(db.conn)
 
 

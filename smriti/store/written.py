@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import accumulate
 from typing import NamedTuple
 
 from smriti.model.records import Record
@@ -71,9 +72,9 @@ _OTHERS = f"""
                 AND s.home = k.home AND s.checkpoint = k.id AND s.branch = scope.branch))"""
 _PLACES = f"""
     WITH {_SCOPE}, near AS MATERIALIZED (
-        SELECT seq, path FROM places WHERE :path = '.' OR path GLOB '*[*?[{{]*'
-            OR instr(:path || '/', rtrim(path, '/') || '/') = 1 OR instr(path, :path || '/') = 1
-            OR instr(path, '/') = 0)
+        SELECT seq, path FROM places WHERE {index.LOOSE_PLACE}
+        UNION SELECT seq, path FROM places WHERE path IN (SELECT value FROM json_each(:above))
+        UNION SELECT seq, path FROM places WHERE path >= :under AND path < :under || char(1114111))
     SELECT near.seq, near.path, 0 FROM near CROSS JOIN heads h USING (seq)
     WHERE (+h.home, +h.branch) IN scope
     UNION ALL
@@ -146,7 +147,10 @@ class Written(NamedTuple):
 
     def places(self, path: str) -> list[Place]:
         """Records' paths and cited files that may cover `path` or lie under it."""
-        found = self.conn.execute(_PLACES, self._values() | {"path": storable(path)})
+        folders = list(accumulate(f"{name}/" for name in storable(path).split("/")))
+        above = json.dumps([*folders, *(folder[:-1] for folder in folders)])
+        around = {"above": above, "under": "" if path == "." else folders[-1]}
+        found = self.conn.execute(_PLACES, self._values() | around)
         return [Place(seq, place, bool(is_evidence)) for seq, place, is_evidence in found]
 
     def _values(self) -> dict[str, object]:
