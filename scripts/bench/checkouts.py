@@ -1,7 +1,7 @@
 """What five worktrees, and 1,000 pieces of file evidence, add to `state`.
 
 Run `scripts/build` first. Times are medians of interleaved runs of the zipapp, in stores of
-10,000 records. Arguments: the numbers of tracked files to try (default: 1000 20000).
+10,000 records. Arguments: the numbers of tracked files to try (default: 1000 10000).
 """
 
 import os
@@ -139,4 +139,4 @@ def main(home: Path, sizes: list[int]) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), [int(size) for size in sys.argv[1:]] or [1_000, 20_000])
+        main(Path(scratch), [int(size) for size in sys.argv[1:]] or [1_000, 10_000])

@@ -12,6 +12,7 @@ Ended = tuple[int, bytes, bytes]
 
 _SIGKILL, _SIGPIPE = 9, 13
 _GLANCE = 0.05
+_READING_SECONDS = 0.5
 
 
 class Process(Protocol):
@@ -53,15 +54,20 @@ if sys.platform != "win32":
             self._send()
 
         def wait(self, deadline: float) -> Ended | None:
-            deadline = max(deadline, time.monotonic() + _GLANCE)  # Time to read a finished answer.
+            # An answer that is ready is read however late we come for it, but not without end.
+            cutoff = max(deadline, time.monotonic()) + _READING_SECONDS
             try:
-                while time.monotonic() < deadline:
-                    if not self._exchange(_GLANCE) and (code := self._reap()) is not None:
+                while (now := time.monotonic()) < cutoff:
+                    if self._exchange(min(max(deadline - now, 0), _GLANCE)):
+                        continue
+                    if (code := self._reap()) is not None:
                         # Its pipes may stay open, if it left a daemon such as ssh's behind.
-                        while self._open and self._exchange(0) and time.monotonic() < deadline:
+                        while self._open and self._exchange(0) and time.monotonic() < cutoff:
                             pass
                         out, err = self._received.values()
                         return code, bytes(out), bytes(err)
+                    if now >= deadline:
+                        break
                 return None
             finally:
                 self._stop()

@@ -29,6 +29,12 @@ def test_a_hung_git_is_killed_with_all_that_it_started(tmp_path, monkeypatch):
     assert not (tmp_path / "late").exists()
 
 
+def test_a_finished_answer_is_read_even_after_another_call_used_up_the_time(tmp_path, monkeypatch):
+    replace_git(monkeypatch, tmp_path / "bin", 'case "$*" in *status) sleep 60;; esac; echo ready')
+    hung, quick = start(".", "status"), start(".", "version")
+    assert [answer.text for answer in collect([hung, quick], timeout=1)] == ["", "ready"]
+
+
 def test_the_repository_of_a_calling_hook_is_not_inherited(app, monkeypatch):
     monkeypatch.setenv("GIT_DIR", "/nowhere")
     monkeypatch.setenv("GIT_INDEX_FILE", "/nowhere")
