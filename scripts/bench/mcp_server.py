@@ -4,9 +4,9 @@
 Usage: scripts/bench/mcp_server.py [ZIPAPP] [--records N] [--runs N]
 
 Ready is from starting the zipapp to its answer to `tools/list`. It is set against a process that
-only imports the SDK, timed until it says so. A warm call is a round trip over the pipes, with
-another process's write before every fourth, and is set against `python -c pass` in a new, empty
-virtual environment. Each figure is a median, and the things compared take turns.
+only imports the SDK, timed until it says so. A warm call is a round trip over the pipes, timed
+both straight after another process's write and with nothing new. It is set against `python -c pass`
+in a new, empty virtual environment. Each figure is a median, and the things compared take turns.
 """
 
 import argparse
@@ -42,6 +42,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), os.path.abspath(options.zipapp))
         bench.run(["git", "init", "-q"])
+        (bench.top / "README.md").write_text("A project\n")
+        bench.run(["git", "add", "."])
+        bench.run(["git", "-c", "user.name=Bench", "-c", "user.email=", "commit", "-qm", "Start"])
         bench.run([*bench.smriti, "init", "--no-hosts"])
         caller = caller_from(agent="bench", folder=str(bench.top), db=f"{folder}/.smriti/store.db")
         with open_space(caller) as space, space.writing() as ledger:
@@ -77,14 +80,16 @@ def start_up(bench, folder):
 def warm_calls(bench, caller, runs):
     with Server(bench, "core") as server:
         for number in range(runs + 1):
-            if number % 4 == 0:
-                with open_space(caller) as space:
-                    records.add(space, Draft("fact", f"Step {number} is last", "step", pinned=True))
+            news = f"Step {number} is last"
+            with open_space(caller) as space:
+                records.add(space, Draft("fact", news, "step", pinned=True))
             times = {"python -c pass": bench.run([bench.python, "-c", "pass"])[0]}
-            began = time.perf_counter()
-            result = server.ask("tools/call", {"name": "smriti_state", "arguments": {}})
-            yield times | {"warm smriti_state": time.perf_counter() - began}
-            assert f"Step {number // 4 * 4} is last" in result["content"][0]["text"], result
+            for name in ("smriti_state, after a write", "smriti_state, nothing new"):
+                began = time.perf_counter()
+                result = server.ask("tools/call", {"name": "smriti_state", "arguments": {}})
+                times[name] = time.perf_counter() - began
+                assert news in result["content"][0]["text"], result
+            yield times
 
 
 class Server(subprocess.Popen):

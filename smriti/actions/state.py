@@ -50,6 +50,7 @@ def state(
     as_of: str | None = None,
     main_only: bool = False,
     command: str = "state",
+    compose: Callable[..., Brief] = presets.state,
 ) -> State:
     """The current picture, or the picture as of a point in the past."""
     with space.reading() as ledger:
@@ -63,7 +64,7 @@ def state(
 
             news, freshness = changes.news(scene, horizon(space, ledger, since), since)
         everywhere = [] if as_of else _global_preferences(space)
-        brief = presets.state(
+        brief = compose(
             scene, title, budget, everywhere=everywhere, news=news, branches=not main_only
         )
         return served(space, scene, brief, command)._replace(freshness=freshness)

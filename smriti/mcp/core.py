@@ -9,6 +9,7 @@ from smriti.actions import state as briefs
 from smriti.actions.picking import claim_next
 from smriti.actions.space import Space
 from smriti.actions.takeover import take_over
+from smriti.brief import recent
 from smriti.brief.presets import COMPACT_BUDGET, DEFAULT_BUDGET
 from smriti.mcp import updates
 from smriti.mcp.arguments import Items, Objects, Texts
@@ -56,7 +57,12 @@ def state(
         found = contexts.context(space, query, budget, ())
     else:
         found = briefs.state(
-            space, budget, since=since or None, as_of=as_of or None, main_only=main_only
+            space,
+            budget,
+            since=since or None,
+            as_of=as_of or None,
+            main_only=main_only,
+            compose=recent.state,
         )
     return render_briefs.state(space, found, with_data=json)
 

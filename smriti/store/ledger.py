@@ -133,6 +133,11 @@ class Ledger:
     def about(self, subject: str, value_type: type[V]) -> list[V]:
         return self.rows.about(subject, value_type)
 
+    def edition(self) -> str | None:
+        """The id of the last event to reach the store, in any space."""
+        last: str | None = self.rows.one("SELECT id FROM events ORDER BY seq DESC LIMIT 1")
+        return last
+
     def count_events(self) -> int:
         return int(self.rows.one("SELECT count(*) FROM events WHERE home = :home"))
 

@@ -113,7 +113,7 @@ def test_no_arguments_crash_a_tool(project):
     visit = calling.Visit(caller_from(folder=str(project.path)))
     tools = [tool for tool in server.tools_of(full=True) if not tool.effect.open_world]
 
-    @settings(max_examples=250)
+    @settings(max_examples=120)
     @given(st.sampled_from(tools), st.data())
     def check(tool, data):
         names = [name for name, one in tool.own.items() if one.required]

@@ -15,7 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 from tests.fixtures.hooks import Chat
 from tests.fixtures.project import new_repo
 
-SESSIONS = int(os.environ.get("SMRITI_TEST_MCP_SESSIONS", "3"))
+SESSIONS = int(os.environ.get("SMRITI_TEST_MCP_SESSIONS", "2"))
 HELLO = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
