@@ -41,6 +41,8 @@ def _leave(code: int) -> None:
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with contextlib.suppress(OSError, ValueError):
             stream.flush()
+    if "atexit" in sys.modules:  # Someone has asked for a last word.
+        sys.exit(code)
     os._exit(code)
 
 

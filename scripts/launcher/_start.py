@@ -3,6 +3,9 @@
 A layer is one archive inside the zipapp, and one folder in the cache, named after its contents.
 """
 
+import _frozen_importlib as importing  # importlib's own core, without the cost of its package.
+import marshal
+import mmap
 import os
 import sys
 
@@ -18,6 +21,38 @@ Build = tuple[str, str, str]
 """The name of the app's layer, the name of the libraries' layer, and the platform."""
 
 
+class Bundle:
+    """Imports Smriti's modules from one file, since finding and opening ninety takes a while.
+
+    The file holds an index of each module's path, offset and size, and then their bytecode.
+    """
+
+    def __init__(self, layer: str) -> None:
+        with open(os.path.join(layer, COMPILED), "rb") as file:
+            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._start = 4 + int.from_bytes(self._data[:4])
+        self._index = marshal.loads(self._data[4 : self._start])
+        self._folder = packages(layer) + os.sep
+
+    def find_spec(self, name: str, _path: object, _target: object = None) -> object:
+        if name not in self._index:
+            return None
+        source = self._folder + self._index[name][0]
+        spec = importing.ModuleSpec(name, self, origin=source)
+        spec.has_location, spec.cached = True, source
+        if source.endswith("__init__.py"):
+            spec.submodule_search_locations = [os.path.dirname(source)]
+        return spec
+
+    def create_module(self, _spec: object) -> None:
+        return None
+
+    def exec_module(self, module: object) -> None:
+        _, offset, size = self._index[module.__name__]
+        offset += self._start
+        exec(marshal.loads(self._data[offset : offset + size]), vars(module))
+
+
 def layers(cache: str, build: Build) -> list[str]:
     """The folders of the app, of the libraries for every Python, and of those for this one."""
     app, libraries, _ = build
@@ -30,11 +65,12 @@ def packages(layer: str) -> str:
 
 
 def resume(cache: str, build: Build) -> "Callable[[], object]":
-    """The program, ready to run. Raises OSError if an earlier run has not prepared everything."""
+    """The program, ready to run. Fails if an earlier run has not prepared everything."""
     folders = layers(cache, build)
-    os.stat(os.path.join(folders[0], COMPILED))
+    bundle = Bundle(folders[0])
     for layer in folders:
         hold(layer)
+    sys.meta_path.insert(0, bundle)
     return lambda: run(folders)
 
 

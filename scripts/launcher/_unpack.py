@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import _start
 from _folders import cache_folders, is_private
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # A sandbox cannot write bytecode later, so what every command imports is compiled at once.
 COMPILE_FIRST = ("_start.py", "smriti", "click")
 HOOK_COMPILE_SECONDS = 0.5
+PYC_HEADER = 16
 KEEP_LAYERS = 12
 KEEP_SECONDS = 30 * 24 * 3600
 GRACE_SECONDS = 600
@@ -28,7 +29,7 @@ def prepare(archive: str, build: Build) -> Callable[[], object]:
     problem = None
     # A sandbox may write to the temp folder, so a copy there never beats a home that works.
     for cache in caches():
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, EOFError, ValueError):
             return _start.resume(cache, build)
         try:
             return prepare_in(cache, archive, build)
@@ -144,13 +145,32 @@ def compile_first(folders: list[str], deadline: float) -> None:
         if time.monotonic() > deadline:
             return
         compileall.compile_file(source, quiet=2)
-    with contextlib.suppress(OSError), open(os.path.join(folders[0], _start.COMPILED), "w"):
-        pass
+    with contextlib.suppress(OSError):
+        write_bundle(folders[0])
 
 
-def sources(folders: list[str]) -> Iterator[str]:
+def write_bundle(layer: str) -> None:
+    """Gather the bytecode of Smriti's modules into the file that `_start.Bundle` reads."""
+    import marshal
+    from importlib.util import cache_from_source
+
+    index, code = {}, bytearray()
+    for source in sources([layer], ["smriti"]):
+        path = os.path.relpath(source, _start.packages(layer))
+        name = path.removesuffix(".py").replace(os.sep, ".").removesuffix(".__init__")
+        with open(cache_from_source(source), "rb") as compiled:
+            bytecode = compiled.read()[PYC_HEADER:]
+        index[name] = path, len(code), len(bytecode)
+        code += bytecode
+    head, target = marshal.dumps(index), os.path.join(layer, _start.COMPILED)
+    with open(draft := f"{target}.{os.getpid()}", "wb") as file:
+        file.write(len(head).to_bytes(4) + head + code)
+    os.replace(draft, target)
+
+
+def sources(folders: list[str], names: Iterable[str] = COMPILE_FIRST) -> Iterator[str]:
     for layer in folders:
-        for name in COMPILE_FIRST:
+        for name in names:
             top = os.path.join(_start.packages(layer), name)
             if os.path.isfile(top):
                 yield top
