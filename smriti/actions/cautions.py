@@ -18,52 +18,46 @@ def about(space: Space, outcomes: Iterable[Outcome]) -> None:
     added = [one for one in outcomes if one.verb == "added" and one.record.standing]
     later = {outcome.record.id for outcome in added}
     for outcome in added[:_CHECKED]:
-        later.discard(outcome.record.id)
         record = outcome.record
-        known = {record.id, *(old.id for old in outcome.replaced)}
+        later.discard(record.id)  # Of two that clash in one write, the second gets the warning.
         if record.status == "done":
-            _finishes_another(space, record)
-            continue
-        if record.kind in ASSERTING:
-            known |= _opposes_another(space, record, later)
-        if record.kind in precedents.PROPOSING:
-            precedents.guard(space, record.text, known)
+            finishes_another(space, record.text)
+        elif record.kind in (*ASSERTING, *precedents.PROPOSING):
+            _stands_against(space, record, {record.id, *later, *(r.id for r in outcome.replaced)})
 
 
-def _cited(space: Space, record: Record) -> str:
-    return f'"{one_line(record.text, 120)}" [{space.short(record.id)}]'
-
-
-def _finishes_another(space: Space, done: Record) -> None:
+def finishes_another(space: Space, text: str) -> None:
+    """Work that is reported as done, in new words, may be an open task's."""
     from smriti.model.statements import RESEMBLES, resembles
 
-    tasks = precedents.nearest(space, done.text, kinds=("task",))
-    scored = [(resembles(done.text, task.text), task) for task in tasks if task.in_force]
-    score, task = max(scored, key=lambda pair: pair[0], default=(0.0, done))
-    if score >= RESEMBLES:
+    tasks = [task for task in precedents.nearest(space, text, kinds=("task",)) if task.in_force]
+    task = max(tasks, key=lambda task: resembles(text, task.text), default=None)
+    if task and resembles(text, task.text) >= RESEMBLES:
         space.warn(
-            f"{_cited(space, done)} resembles the open task {_cited(space, task)}. If it is the "
+            f'"{one_line(text, 120)}" resembles the open task {_cited(space, task)}. If it is the '
             f"same work, run `smriti record done {task.handle}`."
         )
 
 
-def _opposes_another(space: Space, record: Record, later: set[str]) -> set[str]:
-    """Returns the records that it opposes. Those `later` in the same write get their own turn."""
-    near = precedents.nearest(space, record.text, 12, ASSERTING)
-    others = [r for r in near if r.id != record.id and not (r.conflict and record.conflict)]
-    if not others:
-        return set()
-    from smriti.model.statements import relate
+def _stands_against(space: Space, record: Record, own: set[str]) -> None:
+    asserts, warnings = record.kind in ASSERTING, []
+    for one in precedents.objections(space, record.text, own, ASSERTING if asserts else ()):
+        if one.verdict == "decided" and asserts:
+            if not (one.record.conflict and record.conflict):
+                warnings.append(_contradiction(space, record, one.record))
+        elif record.kind in precedents.PROPOSING:
+            warnings.append(precedents.warning(space, record.text, one))
+    for warning in warnings[: precedents.MOST_WARNINGS]:
+        space.warn(warning)
 
-    opposed = [
-        (r, found)
-        for r in others
-        if (found := relate(r.text, record.text)) and found.kind == "opposes"
-    ]
-    for other, relation in [pair for pair in opposed if pair[0].id not in later][:2]:
-        space.warn(
-            f"{_cited(space, record)} may contradict {_cited(space, other)} ({relation.reason}). "
-            f"Both stand. To replace that one, run `smriti record link {space.short(record.id)} "
-            f"supersedes {space.short(other.id)}`."
-        )
-    return {other.id for other, _ in opposed}
+
+def _contradiction(space: Space, new: Record, old: Record) -> str:
+    call = f"smriti record link {space.short(new.id)} supersedes {space.short(old.id)}"
+    return (
+        f"{_cited(space, new)} may contradict {_cited(space, old)}. Both stand. To replace that "
+        f"one, run `{call}`."
+    )
+
+
+def _cited(space: Space, record: Record) -> str:
+    return f'"{one_line(record.text, 120)}" [{space.short(record.id)}]'

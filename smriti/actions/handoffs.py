@@ -56,7 +56,23 @@ def leave(space: Space, word: Word) -> Left:
             if old.id in closed or _gives_way(old, handoff)
         )
         stored = ledger.append(handoff._replace(replaces=tuple(old.id for old in retired)))
-        return Left(stored, retired)
+    if stored.outcome == "completed" and not stored.automatic:
+        _warn_of_open_work(space, stored)
+    return Left(stored, retired)
+
+
+def _warn_of_open_work(space: Space, handoff: Handoff) -> None:
+    from smriti.actions import cautions
+
+    if not handoff.task:
+        cautions.finishes_another(space, handoff.summary)
+        return
+    finish = (
+        f"claim done {space.short(handoff.claim)}"
+        if handoff.claim
+        else f"record done {space.short(handoff.task)}"
+    )
+    space.warn(f"Its task is still open. If that is finished too, run `smriti {finish}`.")
 
 
 def _gives_way(old: Handoff, new: Handoff) -> bool:

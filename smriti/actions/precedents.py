@@ -1,7 +1,6 @@
 """Asking whether an idea was already tried, rejected or decided otherwise."""
 
 from collections.abc import Collection
-from itertools import islice
 
 from smriti.actions.space import Space
 from smriti.model.errors import Misuse
@@ -25,7 +24,7 @@ HEADINGS = {
     "related": "Related",
 }
 
-_MOST_WARNINGS = 2
+MOST_WARNINGS = 2
 
 
 def check(space: Space, text: str) -> list[Precedent]:
@@ -40,15 +39,20 @@ def check(space: Space, text: str) -> list[Precedent]:
 
 def guard(space: Space, text: str, own: Collection[str] = ()) -> None:
     """Warn a writer of what stands against `text`. `own` are the records it wrote or replaced."""
+    for one in objections(space, text, own)[:MOST_WARNINGS]:
+        space.warn(warning(space, text, one))
+
+
+def objections(
+    space: Space, text: str, own: Collection[str], also: tuple[str, ...] = ()
+) -> list[Precedent]:
     with space.reading() as ledger:
-        found = precedents.precedents(ledger, text, quick=True)
-    objections = (
+        found = precedents.precedents(ledger, text, quick=True, also=also)
+    return [
         one
         for one in found
-        if one.record.id not in own and not (one.current and one.current.id in own)
-    )
-    for one in islice(objections, _MOST_WARNINGS):
-        space.warn(_warning(space, text, one))
+        if one.record.id not in own and (one.current or one.record).id not in own
+    ]
 
 
 def nearest(
@@ -66,7 +70,7 @@ def nearest(
         return [record_at(ledger, seq) for seq in matching.best(in_force, most, 2_000)]
 
 
-def _warning(space: Space, text: str, one: Precedent) -> str:
+def warning(space: Space, text: str, one: Precedent) -> str:
     def cited(record: Record) -> str:
         reason = record.comment if record.status == "rejected" and record.comment else record.why
         words = one_line(record.text, 120) + (f" — {one_line(reason, 120)}" if reason else "")

@@ -138,6 +138,8 @@ def _are_rivals(one: Clause, ours: set[str], other: Clause, theirs: set[str]) ->
         return False
     if len(ours) == len(theirs) == 1 and _exclude_each_other(*ours, *theirs):
         return _is_predicated(one, ours) and _is_predicated(other, theirs)
+    if _numbers_a_thing(one, ours) and _numbers_a_thing(other, theirs):
+        return False
     if _is_additive(one) or _is_additive(other) or not _SCOPES.isdisjoint(ours | theirs):
         return False
     return _fill_one_place(one, ours, other, theirs)
@@ -151,6 +153,11 @@ def _fill_one_place(one: Clause, ours: set[str], other: Clause, theirs: set[str]
     if IS in leads:  # A thing can be both `fast` and `small`, but has one name and one owner.
         return (all(names) and len(ours | theirs) <= 4) or not _ATTRIBUTES.isdisjoint(shared)
     return USE in leads or any(names) or len(shared) > 1
+
+
+def _numbers_a_thing(clause: Clause, chosen: set[str]) -> bool:
+    """`in queue 7` is one of many places, where `use Python 3` is a choice."""
+    return any(term.isdigit() and clause.leads[term] not in (USE, IS) for term in chosen)
 
 
 def _is_additive(clause: Clause) -> bool:

@@ -3,10 +3,8 @@
 from typing import NamedTuple
 
 from smriti.model.records import Record
-from smriti.model.statements import relate
 from smriti.search.matching import Matching
 from smriti.search.query import parse
-from smriti.search.stances import Stance, overlap, specific, stance_of
 from smriti.store.ledger import Ledger
 from smriti.store.written import Written, record_at
 
@@ -26,57 +24,48 @@ class Precedent(NamedTuple):
     """What replaced it."""
 
 
-def precedents(ledger: Ledger, text: str, *, quick: bool) -> list[Precedent]:
-    """The gravest first. `quick` is for the guard on writes, which must not delay or cry wolf."""
-    idea, written = stance_of(text), Written.of([ledger])
+def precedents(
+    ledger: Ledger, text: str, *, quick: bool, also: tuple[str, ...] = ()
+) -> list[Precedent]:
+    """The gravest first. `quick` is for the guard on writes, which must not delay or cry wolf.
+
+    `also` are more kinds of record in force that can say otherwise.
+    """
+    written, kinds = Written.of([ledger]), (*_SETTLING, *also)
     matching = Matching(written.postings(), parse(text, ledger.now), quick=quick)
-    found = []
     most, depth = (8, 1_000) if quick else (30, 10_000)
-    for seq in matching.best(lambda seqs: _settling(written, seqs), most, depth):
-        if (coverage := matching.coverage(seq)) < _FAINT:
-            continue
-        record = record_at(ledger, seq)
-        current = ledger.records.current(record) if record.superseded_by else None
-        if verdict := _objection(text, record, current, quick=quick):
-            found.append(Precedent(record, verdict, current))
-        elif not quick and record.in_force and (coverage >= _RELATED or _names_it(idea, record)):
-            found.append(Precedent(record, "related"))
+    best = matching.best(lambda seqs: _settling(written, seqs, kinds), most, depth)
+    near = (
+        (record_at(ledger, seq), share)
+        for seq in best
+        if (share := matching.coverage(seq)) >= _FAINT
+    )
+    found = [
+        precedent
+        for record, share in near
+        if not (quick and record.in_force and record.kind != "failure" and record.text == text)
+        and (precedent := _judged(ledger, text, record, share, quick=quick))
+    ]
     return sorted(found, key=lambda precedent: VERDICTS.index(precedent.verdict))
 
 
-def _settling(written: Written, seqs: list[int]) -> dict[int, str]:
+def _judged(
+    ledger: Ledger, text: str, record: Record, coverage: float, *, quick: bool
+) -> Precedent | None:
+    from smriti.search.objections import names_it, objection  # Most writes find nothing to judge.
+
+    current = ledger.records.current(record) if record.superseded_by else None
+    if verdict := objection(text, record, current, quick=quick):
+        return Precedent(record, verdict, current)
+    related = not quick and record.in_force and (coverage >= _RELATED or names_it(text, record))
+    return Precedent(record, "related") if related else None
+
+
+def _settling(written: Written, seqs: list[int], kinds: tuple[str, ...]) -> dict[int, str]:
     return {
         seq: kind
         for seq, (kind, standing) in written.standings(seqs).items()
         if standing == "rejected"
         or (standing == "superseded" and kind in _REVERSIBLE)
-        or (standing == "active" and kind in _SETTLING)
+        or (standing == "active" and kind in kinds)
     }
-
-
-def _objection(text: str, record: Record, current: Record | None, *, quick: bool) -> str | None:
-    idea, past = stance_of(text), stance_of(record.text)
-    if record.kind == "failure":
-        return "tried" if record.in_force and idea.proposes(past) else None
-    if record.status == "rejected":
-        return "rejected" if idea.proposes(past) else None
-    if current:
-        now = stance_of(current.text).favours
-        dropped, gained = past.favours - now, now - past.favours
-        goes_back = len(idea.favours & dropped) > len(idea.favours & gained)
-        return "replaced" if goes_back and overlap(idea.favours, past.favours) else None
-    relation = relate(text, record.text)
-    opposes = relation.kind == "opposes" if relation else not quick and _may_clash(idea, record)
-    return "decided" if record.in_force and opposes else None
-
-
-def _may_clash(idea: Stance, record: Record) -> bool:
-    """A reason that names what the idea chooses, where the decision does not, argues against it."""
-    decided = stance_of(record.text)
-    named = stance_of(record.why).names
-    argued = decided.choice and specific(idea.choice & named) - decided.about
-    return bool(argued and idea.favours.isdisjoint(decided.choice)) or idea.may_clash(decided)
-
-
-def _names_it(idea: Stance, record: Record) -> bool:
-    return bool(specific(idea.about & stance_of(record.text).names))

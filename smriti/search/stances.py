@@ -1,5 +1,6 @@
 """What a statement is for and against, for comparing an idea with a longer account of the past."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from smriti.model.clauses import USE, Clause, clauses
@@ -73,6 +74,7 @@ def specific(terms: Terms) -> Terms:
     return terms - _EVERYDAY
 
 
+@lru_cache(maxsize=256)
 def stance_of(text: str) -> Stance:
     said = clauses(text)
     affirmed = [clause for clause in said if not clause.denied]

@@ -42,3 +42,16 @@ def test_a_known_failure_warns_on_records_checkpoints_and_claims(project):
         project.json("claim", "create", "--scope", idea),
     )
     assert all("drops frames" in reply["warnings"][0] for reply in replies)
+
+
+def test_a_completed_handoff_points_to_the_task_that_it_leaves_open(project):
+    task = project.add("task", "Add a retry loop to the client")
+    finished = ("handoff", "Added the retry loop", "--outcome", "completed")
+    assert task["id"][:7] in project(*finished).err
+    claim = project.json("claim", "next")
+    assert f"claim done {claim['id'][:7]}" in project(*finished).err
+
+
+def test_statements_about_different_numbered_things_do_not_clash(project):
+    project.add("decision", "Put a lease in front of billing queue 77")
+    assert project.add("decision", "Put a lease in front of auth queue 78")["warnings"] == []
