@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from smriti.actions import opening, outbox, sync_health
+from smriti.actions import model_health, opening, outbox, sync_health
 from smriti.actions.conversation import hooks_fired
 from smriti.actions.space import Caller, Space
 from smriti.hosts import health
@@ -119,7 +119,18 @@ def _sync(space: Space) -> Iterator[Check]:
     return (Check(*finding) for finding in sync_health.examine(space))
 
 
-SPACE_CHECKS: tuple[Callable[[Space], Iterable[Check]], ...] = (_attachment, _outbox, _sync, _hosts)
+def _models(_space: Space) -> Iterator[Check]:
+    # Models are optional, so a fault in their settings is advice and not a failure.
+    yield Check("models", True, *model_health.examine())
+
+
+SPACE_CHECKS: tuple[Callable[[Space], Iterable[Check]], ...] = (
+    _attachment,
+    _outbox,
+    _sync,
+    _hosts,
+    _models,
+)
 
 
 def _verified(space: Space, checks: list[Check]) -> Diagnosis:

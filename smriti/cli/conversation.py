@@ -112,6 +112,8 @@ class Conversation:
         # Unless another model is named for this work, the turns go only where they already went.
         chosen = settings.load()
         model = chosen.background() if chosen.roles.background else self.model
+        if lines.at_terminal():
+            notify(f"Drafting with {model}.")
         self.chat, created = drafting.checkpoint_chat(
             self.space, drafting.Reader(model, notify), self.chat, title, dry_run=dry_run
         )

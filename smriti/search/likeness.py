@@ -11,12 +11,12 @@ from smriti.search.engine import Alike
 from smriti.search.matching import Likeness
 from smriti.store.vectors import Packed, Vectors
 
-EVENT_WEIGHT = 0.45
-TURN_WEIGHT = 0.5
-MARGIN = 0.1
+WEIGHT = 0.5
+MARGIN = 0.05
 """How far above chance a row must be, as a share of the way from there to a perfect match."""
-CLEAR = 0.35
-"""How far the best row must be for meaning alone to answer."""
+CLEAR, CLEAR_GROWTH = 0.22, 0.06
+"""How far the best row must be for meaning alone to answer, and how much further for ten times
+as many rows, since the best of many is nearer by luck."""
 
 # Models disagree on the cosine of unrelated texts: near 0.1 for some, 0.75 for others. These
 # texts are about nothing that anyone records, so a query's cosine with them shows what chance is.
@@ -29,7 +29,7 @@ UNRELATED = (
 )
 
 _NEAREST = 300
-_LEAST_SPREAD = 0.2
+_LEAST_SPREAD = 0.3
 _MULTIPLICATIONS = 1_000_000
 """What exact comparison may cost. Beyond it, signs choose the rows that are worth comparing."""
 
@@ -74,15 +74,16 @@ class Probe:
 
 
 def blend(events: Mapping[int, float], turns: Mapping[int, float]) -> Alike:
-    faint = max(chain(events.values(), turns.values()), default=0.0) < CLEAR
-    return Alike(_likeness(events, EVENT_WEIGHT), _likeness(turns, TURN_WEIGHT), faint)
+    scores = [*events.values(), *turns.values()] or [0.0]
+    faint = max(scores) < CLEAR + CLEAR_GROWTH * math.log10(len(scores))
+    return Alike(_likeness(events), _likeness(turns), faint)
 
 
-def _likeness(scores: Mapping[int, float], weight: float) -> Likeness | None:
+def _likeness(scores: Mapping[int, float]) -> Likeness | None:
     """The nearest rows, scaled so that a clear best is 1, as the scores of words are."""
     nearest = heapq.nlargest(_NEAREST, scores.items(), key=lambda row: row[1])
     if not nearest:
         return None
     least = nearest[-1][1] if len(nearest) == _NEAREST else MARGIN
     spread = max(nearest[0][1] - least, _LEAST_SPREAD)
-    return Likeness({seq: (score - least) / spread for seq, score in nearest}, weight)
+    return Likeness({seq: (score - least) / spread for seq, score in nearest}, WEIGHT)

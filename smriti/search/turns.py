@@ -15,7 +15,6 @@ REPLY = 0.4
 """What a reply gets, on top of that, from the question that it answers."""
 MISSING_WORDS = 0.25
 """What a word of the query is worth to a turn that lacks it, when a neighbour has it."""
-LENT_MEANING = 0.5
 SESSION_BEST = 0.2
 SESSION_BREADTH = 0.5
 DATE = 1.0
@@ -116,7 +115,7 @@ class _Setting:
         lent, held = 0.0, self._words.get(place, {})
         lenders = self._lenders.get(place, {})
         for lender, share in lenders.items():
-            lent += share * (self._own[lender] + LENT_MEANING * self._meaning.get(lender, 0.0))
+            lent += share * (self._own[lender] + self._meaning.get(lender, 0.0))
         for word, earned in self._union(list(lenders)).items():
             lent += 0.0 if word in held else MISSING_WORDS * earned / self._top
         own, session = self._own.get(place, 0.0), self._sessions[place[:2]]

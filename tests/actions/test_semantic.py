@@ -108,8 +108,9 @@ def test_a_missing_model_falls_back_to_words_with_a_notice(project, endpoint, an
 
 def test_a_key_is_not_consent(project, model_server):
     checkpoint = project.json("checkpoint", "create", "--extract", stdin=f"Decision: {CAR}")
-    for command in (["recall", "car"], ["checkpoint", "review", checkpoint["id"]], ["doctor"]):
-        project(*command, code=None)
+    project("recall", "car")
+    project("checkpoint", "review", checkpoint["id"])
+    assert "chat generic:tiny" in project("doctor", code=None).out
     assert not model_server.requests
 
 
