@@ -7,9 +7,11 @@ The remotes are on this machine, so the times hold no network latency. Needs a U
 
 import argparse
 import contextlib
+import functools
 import itertools
 import multiprocessing
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -69,13 +71,22 @@ def digest(caller: Caller) -> str:
         return upkeep.digest(ledger.rows)
 
 
+@functools.cache
+def template(folder: Path, events: int) -> str:
+    return founded(machine(folder, f"template-{events}", "app"), events).db
+
+
 def growth(folder: Path, kind: str, new_remote: Callable[[], str], large: int) -> None:
     pairs = {}
     for size in (SMALL, large):
-        sender = founded(machine(folder, f"{kind}-{size}-a", "app"), size)
+        sender = machine(folder, f"{kind}-{size}-a", "app")
+        shutil.copy(template(folder, size), sender.db)
         receiver, remote = machine(folder, f"{kind}-{size}-b", "app"), new_remote()
-        up, down = (timed_sync(one, size, remote) for one in (sender, receiver))
-        print(f"{kind}, first sync of {size:,} events: send {up:.2f} s, receive {down:.2f} s")
+        for step, caller in (("send", sender), ("receive", receiver)):
+            before = time.process_time()
+            seconds = timed_sync(caller, size, remote)
+            print(f"{kind}, first {step} of {size:,} events: {seconds:.2f} s", end="")
+            print(f" ({time.process_time() - before:.2f} s of this process's CPU)")
         pairs[size] = sender, receiver
     times: dict[tuple[str, int], list[float]] = {}
     for _, (size, (sender, receiver)) in itertools.product(range(ROUNDS), pairs.items()):

@@ -62,6 +62,8 @@ def stranger_in(log: Log, space_ids: set[str]) -> Founder | None:
                     return None
                 if event.space == GLOBAL or (len(event.space) == 32 and is_hex(event.space)):
                     founder = founder or _founder(event)
+            if founder and not space_ids:
+                return founder
     return founder
 
 
@@ -169,7 +171,7 @@ class Exchange:
         if not (cursor := self._mirror.cursor):
             with self._space.reading() as ledger:
                 ids = ledger.space_ids()
-            if founder := stranger_in(self._log, ids | {also_known_as} - {""}):
+            if founder := stranger_in(self._log, ids | ({also_known_as} - {""})):
                 raise OtherSpace(self._remote, founder)
         for page in self._log.read(cursor):
             for start in range(0, len(page.lines) or 1, _LINES_A_TRANSACTION):

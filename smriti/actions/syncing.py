@@ -131,7 +131,7 @@ def _arrive(
             raise
         raise missing from None
     log = _open(stack, caller, request, to, [space_id] if space_id else [], name)
-    founder = stranger_in(log, {space_id})
+    founder = stranger_in(log, {space_id} - {""})
     if founder and space_id and not request.join:
         raise OtherSpace(to.remote, founder)
     if not space_id:
