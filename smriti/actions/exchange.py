@@ -8,19 +8,16 @@ import random
 import time
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.git.batches import LostRace
-from smriti.model.errors import Contended, Refused
-from smriti.model.events import FORMAT, Event, understood, value_of
-from smriti.model.ids import GLOBAL, is_hex
+from smriti.model.errors import Contended
+from smriti.model.events import FORMAT, Event, understood
 from smriti.model.sessions import Turn
-from smriti.model.spaces import Setting
-from smriti.model.text import one_line
 from smriti.store import replication
 from smriti.store.ledger import Ledger
 from smriti.sync import lines
+from smriti.sync.founder import OtherSpace, stranger_in
 from smriti.sync.lines import Parsed, SetAside
 from smriti.sync.log import BATCH_BYTES, BATCH_LINES, Entry, Log
 from smriti.sync.mirror import MIRRORS, SET_ASIDE, Mirror, Run, gaps, including, singly
@@ -31,46 +28,6 @@ ATTEMPTS = 12
 TURN = "turn"
 _LINES_A_TRANSACTION = 1_000
 _MOST_SET_ASIDE_KEPT = 100
-
-
-class Founder(NamedTuple):
-    """The space that a log was started for."""
-
-    id: str
-    name: str
-    agent: str
-
-
-class OtherSpace(Refused):
-    def __init__(self, remote: Remote, founder: Founder) -> None:
-        super().__init__(
-            f"{remote.label} already holds another space, `{founder.name}`, started by "
-            f"{founder.agent}. This happens when two people each run `smriti init`.",
-            "If it is the same project, add --join to make the two spaces one. If it is not, give "
-            "this one a place of its own with --ref NAME.",
-        )
-        self.founder = founder
-
-
-def stranger_in(log: Log, space_ids: set[str]) -> Founder | None:
-    """Whose log it is, unless it is empty or holds an event of this space."""
-    founder = None
-    for page in log.read(""):
-        for line in page.lines:
-            for event in lines.parse([line]).events:
-                if event.space in space_ids:
-                    return None
-                if event.space == GLOBAL or (len(event.space) == 32 and is_hex(event.space)):
-                    founder = founder or _founder(event)
-            if founder and not space_ids:
-                return founder
-    return founder
-
-
-def _founder(event: Event) -> Founder:
-    setting = value_of(event, Setting) if understood(event) and event.kind == "setting" else None
-    name = setting.value if setting and setting.name == "name" else event.space[:7]
-    return Founder(event.space, one_line(name, 80), one_line(event.agent, 80))
 
 
 class Exchange:
@@ -120,24 +77,15 @@ class Exchange:
     def pull(self) -> None:
         for parsed, cursor in self._unread():
             with self._space.writing() as ledger:
-                new = self._compare(ledger, parsed)
-                ledger.receive(parsed.events)
-                if parsed.turns:
-                    ledger.turns.add(parsed.turns)
-                self._note_held(ledger, new)
-                self._note_set_aside(ledger, parsed)
-                self._mirror = self._mirror._replace(cursor=cursor)
-                if not self._earlier_copies:
-                    self._save(ledger)
+                new = self._take_in(ledger, parsed, cursor)
             self._count(new)
             if any(_kind(item) == "purge" for item in new):
                 self._space.traces.erase()
                 reports.discard(self._space.info.id)
-            if len(parsed.events) + len(parsed.turns) > _LINES_A_TRANSACTION // 2:
+            if len(new) > _LINES_A_TRANSACTION // 2:
                 time.sleep(0.005)  # SQLite's lock is not fair, and agents may be waiting for it.
-        if self._earlier_copies:
+        if copies := list(self._earlier_copies.values()):
             with self._space.writing() as ledger:
-                copies = list(self._earlier_copies.values())
                 replication.substitute(self._space.database, ledger, copies)
                 self._note_held(ledger, [*copies])
                 self._save(ledger)
@@ -180,6 +128,18 @@ class Exchange:
                 self.set_aside += parsed.set_aside
                 cursor = page.cursor if end >= len(page.lines) else cursor
                 yield parsed, cursor
+
+    def _take_in(self, ledger: Ledger, parsed: Parsed, cursor: str) -> list[Event | Turn]:
+        new = self._compare(ledger, parsed)
+        if parsed.turns:  # First, so that a purge among the events masks them too.
+            ledger.turns.add(parsed.turns)
+        ledger.receive(parsed.events)
+        self._note_held(ledger, new)
+        self._note_set_aside(ledger, parsed)
+        self._mirror = self._mirror._replace(cursor=cursor)
+        if not self._earlier_copies:  # Else a kill before they are put in place would lose them.
+            self._save(ledger)
+        return new
 
     def _compare(self, ledger: Ledger, parsed: Parsed) -> list[Event | Turn]:
         """Note which of our own the remote holds, and return those that we lack."""

@@ -4,13 +4,13 @@ import json
 import os
 
 from smriti.actions import opening
-from smriti.actions.exchange import Founder
 from smriti.actions.space import Space
 from smriti.model.errors import Refused
 from smriti.model.ids import GLOBAL, derived_id
 from smriti.model.spaces import Alias
 from smriti.store import replication
 from smriti.store.spaces import Entry, Spaces
+from smriti.sync.founder import Founder
 from smriti.sync.mirror import MIRRORS, Mirror
 from smriti.sync.remotes import Remote, Remotes
 from smriti.system import files

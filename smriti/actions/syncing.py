@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from smriti.actions import connecting, joining, leases, opening, spaces
 from smriti.actions.connecting import Target
-from smriti.actions.exchange import Exchange, Founder, OtherSpace, stranger_in
+from smriti.actions.exchange import Exchange
 from smriti.actions.space import Caller, Space
 from smriti.model.errors import NotFound, SmritiError
 from smriti.model.ids import GLOBAL, is_hex
@@ -15,6 +15,7 @@ from smriti.model.spaces import SpaceInfo
 from smriti.model.text import counted
 from smriti.store.database import Database
 from smriti.store.spaces import Entry, Spaces
+from smriti.sync.founder import Founder, OtherSpace, stranger_in
 from smriti.sync.lines import SetAside
 from smriti.sync.log import Log, Patience
 from smriti.sync.remotes import Remote, Remotes

@@ -5,6 +5,7 @@ The user's repository is only ever asked for its settings, so nothing in it can 
 
 import contextlib
 import os
+import re
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -193,7 +194,9 @@ class Depot:
         return env
 
     def _git(self, *args: str, input: bytes = b"") -> Answer:
-        return run(self._folder, *args, input=input, env=self._env, timeout=self._patience())
+        answer = run(self._folder, *args, input=input, env=self._env, timeout=self._patience())
+        # Git repeats a URL's user in its errors, and hosts take a token in that place.
+        return answer._replace(err=re.sub(r"(?i)(https?://)[^/\s]*@", r"\1", answer.err))
 
 
 def _data(content: bytes) -> bytes:

@@ -209,6 +209,8 @@ def test_malformed_lines_are_set_aside_and_newer_ones_are_passed_on(team, tmp_pa
 def test_a_purge_spreads_and_stays(team):
     record = team.first.add("fact", SECRET)
     team.first("handoff", f"Remember: {SECRET}")
+    say(team.first, f"Note this. {SECRET}")
+    team.first.sync(team.remote, "--turns", "-y")
     first, second, late = team.synced("second", "late")
     late("record", "edit", record["id"], "--why", "zanzibar is the clue")
     first("record", "purge", record["id"], "-y")
@@ -216,6 +218,7 @@ def test_a_purge_spreads_and_stays(team):
     newcomer = team.clone("newcomer")
     newcomer.sync(team.remote)
     assert newcomer.digest() == first.digest()
+    assert said(newcomer) == said(first) != []
     assert not any(b"zanzibar" in stored_bytes(m) for m in (first, second, late, newcomer))
 
 

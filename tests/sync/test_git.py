@@ -1,7 +1,9 @@
 import json
 import shutil
 import sqlite3
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -144,7 +146,8 @@ def test_losing_the_cache_costs_nothing(git_team, tmp_path):
     git_team.first.env["XDG_CACHE_HOME"] = git_team.first.env["LOCALAPPDATA"] = str(tmp_path / "c")
     (first,) = git_team.synced()
     shutil.rmtree(tmp_path / "c")
-    assert first.sync() | {"sent": 0, "received": 0, "warnings": []} == first.sync()
+    result = first.sync()
+    assert (result["sent"], result["received"], result["warnings"]) == (0, 0, [])
 
 
 def test_a_stalled_remote_is_given_up_on_and_the_next_sync_goes_on(git_team):
@@ -152,6 +155,21 @@ def test_a_stalled_remote_is_given_up_on_and_the_next_sync_goes_on(git_team):
     assert "time" in git_team.first("sync", "-y", "--timeout", "1", code=1).err
     hook(git_team, "true")
     assert git_team.first.moved("-y") == (1, 0)
+
+
+def test_a_host_that_wants_a_password_gets_no_prompt_and_a_token_is_not_printed(project):
+    class Locked(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response_only(401)
+            self.send_header("WWW-Authenticate", "Basic")
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Locked) as host:
+        threading.Thread(target=host.serve_forever, args=(0.01,)).start()
+        project.env["no_proxy"] = "127.0.0.1"
+        result = project("sync", f"http://hunter2@127.0.0.1:{host.server_port}/a", "-y", code=None)
+        host.shutdown()
+    assert result.code == 1 and "prompts disabled" in result.err and "hunter2" not in result.err
 
 
 def test_the_checkouts_own_transport_settings_apply(git_team):
