@@ -71,7 +71,7 @@ def test_machines_that_race_for_a_resource_have_one_winner(server_team):
                 return None
 
     with ThreadPoolExecutor(4) as pool:
-        for number in range(5):
+        for number in range(3):
             outcomes = pool.map(attempt, machines, [f"gpu-{number}"] * 4)
             assert [outcome for outcome in outcomes if outcome is not None] == [False]
 

@@ -52,15 +52,15 @@ def test_a_fresh_clone_gets_the_state_and_later_syncs_move_only_what_is_new(team
     assert second.digest() == team.first.digest()
 
 
-def test_nothing_leaves_until_the_user_has_seen_what_would(team):
-    team.first.add("fact", "It rains")
-    asked = team.first("sync", team.remote, code=1)
+def test_nothing_leaves_until_the_user_has_seen_what_would(git_team):
+    git_team.first.add("fact", "It rains")
+    asked = git_team.first("sync", git_team.remote, code=1)
     assert "send 1 setting, 1 record revision" in asked.err and "-y" in asked.err
-    assert team.first.moved(team.remote, "--dry-run", "-y") == (2, 0)
-    team.first("sync", team.remote, code=1)
-    second = team.clone("second")
-    assert second.moved(team.remote) == (0, 0)
-    team.first.sync(team.remote, "-y")
+    assert git_team.first.moved(git_team.remote, "--dry-run", "-y") == (2, 0)
+    git_team.first("sync", git_team.remote, code=1)
+    second = git_team.clone("second")
+    assert second.moved(git_team.remote) == (0, 0)
+    git_team.first.sync(git_team.remote, "-y")
     assert [second.moved("--dry-run"), second.moved()] == [(0, 2), (0, 2)]
 
 
@@ -206,17 +206,17 @@ def test_malformed_lines_are_set_aside_and_newer_ones_are_passed_on(team, tmp_pa
     assert '"hologram"' in third("export").out and third.digest() == first.digest()
 
 
-def test_a_purge_spreads_and_stays(team):
-    record = team.first.add("fact", SECRET)
-    team.first("handoff", f"Remember: {SECRET}")
-    say(team.first, f"Note this. {SECRET}")
-    team.first.sync(team.remote, "--turns", "-y")
-    first, second, late = team.synced("second", "late")
+def test_a_purge_spreads_and_stays(git_team):
+    record = git_team.first.add("fact", SECRET)
+    git_team.first("handoff", f"Remember: {SECRET}")
+    say(git_team.first, f"Note this. {SECRET}")
+    git_team.first.sync(git_team.remote, "--turns", "-y")
+    first, second, late = git_team.synced("second", "late")
     late("record", "edit", record["id"], "--why", "zanzibar is the clue")
     first("record", "purge", record["id"], "-y")
     settle(first, second, late)
-    newcomer = team.clone("newcomer")
-    newcomer.sync(team.remote)
+    newcomer = git_team.clone("newcomer")
+    newcomer.sync(git_team.remote)
     assert newcomer.digest() == first.digest()
     assert said(newcomer) == said(first) != []
     assert not any(b"zanzibar" in stored_bytes(m) for m in (first, second, late, newcomer))
@@ -298,9 +298,9 @@ def test_forgetting_stops_sync_and_mends_broken_settings(git_team, home):
     [
         (["upstream"], "not a git remote here"),
         (["--", "--upload-pack=x"], "cannot be given to git"),
-        (["--ref", "a b"], "cannot be the ref"),
+        ([".", "--ref", "a b"], "cannot be the ref"),
         (["README.md"], "`git ls-remote` failed"),
     ],
 )
-def test_a_wrong_remote_is_explained(git_team, arguments, cause):
-    assert cause in git_team.first("sync", "-y", *arguments, code=1).err
+def test_a_wrong_remote_is_explained(project, arguments, cause):
+    assert cause in project("sync", "-y", *arguments, code=1).err

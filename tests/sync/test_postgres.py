@@ -83,11 +83,11 @@ def test_projects_share_a_server_without_mixing(server_team, tmp_path):
 
 def test_select_and_insert_are_all_the_rights_that_it_needs(server_team, postgres, database):
     server_team.synced()
-    second, url = server_team.clone("second"), postgres.url(database).replace(USER, database, 1)
+    second, url = server_team.clone("second"), postgres.url(database).replace(USER, "limited", 1)
     with postgres.connect(database) as conn:
-        conn.run(f"CREATE ROLE {database} LOGIN PASSWORD '{PASSWORD}'")
+        conn.run(f"CREATE ROLE limited LOGIN PASSWORD '{PASSWORD}'")
         assert "SELECT and INSERT" in second("sync", url, code=1).err
-        conn.run(f"GRANT SELECT, INSERT ON smriti_events TO {database}")
+        conn.run("GRANT SELECT, INSERT ON smriti_events TO limited")
     second.sync(url)
     assert not second.claim("--resource", "gpu")["provisional"]
 

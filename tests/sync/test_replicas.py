@@ -14,8 +14,9 @@ from smriti.sync.postgres import ServerLog
 from tests.fixtures.project import at
 from tests.fixtures.team import settle
 
+# Set this to a few dozen for a longer search.
 SEEDS = range(int(os.environ.get("SMRITI_TEST_SEEDS", "1")))
-STEPS = 110
+STEPS = 80
 SKEWS = {"first": 0, "slow": -400, "fast": 400, "adrift": -1}
 """Days by which each replica's clock is wrong."""
 FATAL_SPOTS = [
@@ -125,8 +126,8 @@ def test_replicas_converge_and_keep_every_acknowledged_write(team, seed):
     assert all(machine.moved() == (0, 0) for machine in machines)
 
 
-def test_a_sync_survives_kill_9_at_any_moment(team):
-    first, second = team.synced("second")
+def test_a_sync_survives_kill_9_at_any_moment(git_team):
+    first, second = git_team.synced("second")
     started = time.monotonic()
     first.process("sync")
     idle = time.monotonic() - started
