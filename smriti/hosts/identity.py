@@ -89,4 +89,4 @@ def _session(env: Mapping[str, str], host: str | None) -> str:
 
 
 def _first(*values: str | None) -> str:
-    return next(filter(None, (one_line(value or "", NAME_CHARS) for value in values)), "")
+    return next(filter(None, (one_line(value, NAME_CHARS) for value in values if value)), "")
