@@ -17,6 +17,7 @@ Vector = list[float]
 BATCH = 64
 TEXT_CHARS = 1_500
 """How much of a text is embedded: as a rule, under the 512 tokens that small models take."""
+_SHORT_CHARS = 250
 
 # These families were trained with a label before each query and each stored text.
 _LABELS = {
@@ -75,7 +76,13 @@ def _fetch(model: Model, texts: Sequence[str], notify: "Notify") -> list[Vector]
         with transport.post(provider, "/embeddings", wires.bearer(provider), request) as response:
             return next(transport.documents(provider, response), None)
 
-    vectors = _vectors_in(transport.retrying(call, notify))
+    try:
+        vectors = _vectors_in(transport.retrying(call, notify))
+    except transport.CallFailed as failure:
+        # Some servers refuse a text that is too long for the model, instead of cutting it.
+        if failure.status not in (400, 413, 422) or max(map(len, texts)) <= _SHORT_CHARS:
+            raise
+        return _fetch(model, [text[:_SHORT_CHARS] for text in texts], notify)
     if len(vectors) != len(texts) or len({len(vector) for vector in vectors}) != 1:
         raise transport.malformed(provider, "something other than one vector for each text")
     return vectors

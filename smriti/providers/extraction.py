@@ -18,6 +18,7 @@ SOURCE_CHARS = 200_000
 PART_CHARS = 12_000
 """What one call reads, so that the small contexts of local servers hold it and the reply."""
 
+_ITEM_CHARS = 2_000
 _LISTS = {
     "decisions": ("decision", "choices that were made and still stand at the end of the text"),
     "assumptions": ("assumption", "things taken to be true without proof"),
@@ -120,7 +121,7 @@ def _prose(field: str, said: Json, source: Source) -> str | Dropped:
     if not isinstance(said, str):
         return Dropped(field, str(said), "it is not text")
     objection = said.strip() and source.objection_to_summary(said)
-    return Dropped(field, said, objection) if objection else said.strip()
+    return Dropped(field, said, objection) if objection else one_line(said, _ITEM_CHARS)
 
 
 def _item(kind: str, item: Json, source: Source) -> Iterator[Draft | Dropped]:
@@ -131,7 +132,7 @@ def _item(kind: str, item: Json, source: Source) -> Iterator[Draft | Dropped]:
     elif objection := source.objection(text, quote, affirms=kind in ("decision", "task", "fact")):
         yield Dropped(kind, text, objection)
     elif why and (objection := source.objection(why, affirms=False)):
-        yield Draft(kind, one_line(text))
+        yield Draft(kind, one_line(text, _ITEM_CHARS))
         yield Dropped("reason", why, objection)
     else:
-        yield Draft(kind, one_line(text), why=one_line(why) or None)
+        yield Draft(kind, one_line(text, _ITEM_CHARS), why=one_line(why, _ITEM_CHARS) or None)

@@ -26,6 +26,11 @@ def test_a_family_that_was_trained_with_labels_gets_them(server):
     assert sent == [["query: cars"], ["search_document: cars"]]
 
 
+def test_a_text_that_is_too_long_for_the_server_is_cut_and_sent_again(server):
+    server.will(body({"error": "input is too large"}, 400))
+    assert embedder("m").embed(texts=["word " * 300]) == [bag_of_words("word " * 50)]
+
+
 def test_a_rate_limit_is_waited_out(server, pauses):
     server.will(body({}, 429, retry_after="2"))
     assert embedder("m").embed(queries=["one"])[0] == bag_of_words("one") and pauses == [2]
