@@ -157,10 +157,12 @@ def _together(notes: CheckpointDraft, fields: CheckpointDraft) -> CheckpointDraf
 
 
 def _proposed(space: Space, draft: CheckpointDraft) -> CheckpointDraft:
-    if draft.done or draft.retire or any(record.status for record in draft.records):
+    """A checkpoint's own words cannot be candidates, and every project's search would find them."""
+    if not draft.records or draft.done or draft.retire or any(r.status for r in draft.records):
         raise only_candidates()
-    space.warn(_FOR_THE_USER)
-    return draft._replace(records=tuple(r._replace(trust="candidate") for r in draft.records))
+    space.warn(f"Only the records are kept. {_FOR_THE_USER}")
+    candidates = tuple(record._replace(trust="candidate") for record in draft.records)
+    return CheckpointDraft("Candidates proposed over MCP", records=candidates)
 
 
 @tool(APPENDS, core="key why paths supersedes blocked_by", common=_WRITER, proposes=True)

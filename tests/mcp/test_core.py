@@ -179,6 +179,8 @@ def test_writes_to_global_wait_for_the_user(connect, project):
     agent("record", kind="preference", text="Ramble", space="GLOBAL", supersedes=mine["id"])
     shout = {"kind": "preference", "text": "Shout", "trust": "provisional"}
     agent("create_checkpoint", space="global", message="Taste", records=[shout])
+    assert agent.json("recall", query="taste")["results"] == []
+    assert "candidate" in agent("recall", query="shout")
     for tool, arguments in (
         ("update", {"id": tabs["id"], "action": "review", "verdict": "provisional"}),
         ("update", {"id": mine["id"], "action": "edit", "text": "Obey", "space": "global"}),
