@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from smriti.actions import checkouts, leases, precedents, records
+from smriti.actions import checkouts, holders, leases, precedents, records
+from smriti.actions.holders import holder_of
 from smriti.actions.queueing import queueable
 from smriti.actions.space import Space
 from smriti.actions.writer import revising
@@ -14,7 +15,7 @@ from smriti.model.ids import MAIN
 from smriti.model.kinds import INTENTS
 from smriti.model.records import Record
 from smriti.model.text import folded, listed, one_line
-from smriti.model.times import ago, span
+from smriti.model.times import span
 from smriti.store.database import WRITABLE_HINT
 from smriti.store.ledger import Ledger
 
@@ -57,6 +58,15 @@ def create(space: Space, request: Request) -> Claim:
         claim = grant(space, ledger, drafted(space, request, task))
     precedents.guard(space, claim.scope, [claim.task or ""])
     return verdict.on(claim)
+
+
+def aim_at(space: Space, branch: str) -> None:
+    """To the older server a claim's branch was only a label, most often a git branch's name."""
+    with space.reading() as ledger:
+        if found := ledger.branches.lookup(branch):
+            space.branch_id = found.id
+        else:
+            space.warn(f"`{one_line(branch, 80)}` is no branch of reasoning, and is ignored.")
 
 
 def drafted(space: Space, request: Request, task: Record | None) -> Claim:
@@ -174,12 +184,6 @@ def require_store(space: Space) -> None:
         )
 
 
-def holder_of(ledger: Ledger, claim: Claim) -> str:
-    """Who holds a claim, in a phrase."""
-    session = f", session {one_line(claim.session, 24)}" if claim.session != claim.agent else ""
-    return f"{one_line(claim.agent)} (claim {ledger.ids.short(claim.id)}{session})"
-
-
 def _open_task(ledger: Ledger, reference: str) -> Record:
     task = ledger.records.find(reference)
     if task.kind != "task":
@@ -194,13 +198,7 @@ def _open_task(ledger: Ledger, reference: str) -> Record:
 
 def _held(ledger: Ledger, reference: str) -> Claim:
     """A claim that its bearer may still act on. An expired one is, until someone else steps in."""
-    if not ledger.ids.resolve(reference, "claim") and (
-        on := ledger.claims.unreleased_on(reference)
-    ):
-        raise NotFound(
-            f"`{reference}` is a task, held by {holder_of(ledger, on[0])}.", "Give the claim's id."
-        )
-    claim = ledger.claims.find(reference)
+    claim = _named(ledger, reference)
     rivals = (
         []
         if claim.status != "expired"
@@ -208,16 +206,28 @@ def _held(ledger: Ledger, reference: str) -> Claim:
     )
     successor = ledger.claims.get(claim.successor or "")
     if successor := successor or next((c for c in rivals if c.status == "active"), None):
-        raise Contended(
-            f"This claim is no longer yours: {holder_of(ledger, successor)} took the work over "
-            f"{ago(successor.created_at, ledger.now)}.",
-            "Leave what you know with `smriti handoff`, then run `smriti claim next`.",
-        )
+        raise holders.fenced_out(ledger, successor)
     if claim.closed_at:
         raise Refused(
             f"This claim is already {claim.status}.", "`smriti claim list` shows live ones."
         )
     return claim
+
+
+def _named(ledger: Ledger, reference: str) -> Claim:
+    """A task's slug stands for the caller's claim on it, where there is no doubt which that is."""
+    on = [] if ledger.ids.resolve(reference, "claim") else ledger.claims.unreleased_on(reference)
+    if not on:
+        return ledger.claims.find(reference)
+    mine = [c for c in ledger.claims.on_task(on[0].task or "") if holders.is_callers(ledger, c)]
+    if (
+        len(open_or_lost := [claim for claim in mine if not claim.closed_at or claim.successor])
+        == 1
+    ):
+        return open_or_lost[0]
+    raise NotFound(
+        f"`{reference}` is held by {holder_of(ledger, on[0])}.", "Give your own claim's id."
+    )
 
 
 def _taken(ledger: Ledger, claim: Claim, holder: Claim) -> Contended:

@@ -49,7 +49,7 @@ def compact(
                 if one.kept
                 else one.reason.title()
             )
-            writer.revise(one.record, "retired", status="archived", comment=comment)
+            writer.revise(one.record, "compacted", status="archived", comment=comment)
     return due
 
 

@@ -5,6 +5,7 @@ import contextlib
 from smriti.actions import leases
 from smriti.actions.space import Space
 from smriti.model.claims import Claim, Renewal
+from smriti.model.ids import MAIN
 from smriti.model.records import Record
 from smriti.model.text import one_line
 from smriti.store.database import Busy
@@ -50,7 +51,9 @@ def _correct(space: Space) -> None:
     session = space.actor.session
     for branch_id, shown in space.traces.shown(session).items():
         with space.reading() as ledger:
-            records = ledger.records_on(branch_id)
+            # What was read on a branch that has since been merged lives on in main.
+            is_open = ledger.branches.get(branch_id).disposition == "active"
+            records = ledger.records_on(branch_id if is_open else MAIN)
             changed = [(old, records.current(old)) for old in records.no_longer_sound(shown)]
             if not changed:
                 continue
@@ -64,13 +67,14 @@ def _correct(space: Space) -> None:
 
 def _is_news(old: Record, new: Record, session: str) -> bool:
     restated = new.id != old.id and new.in_force and new.fingerprint == old.fingerprint
-    return new.session != session and not restated
+    tidied = new.id == old.id and (new.purged or new.change == "compacted")
+    return new.session != session and not restated and not tidied
 
 
 def _correction(ledger: Ledger, old: Record, new: Record) -> str:
     said = f'Correction: {old.kind} [{ledger.ids.short(old.id)}] "{one_line(old.text, 120)}"'
     if new.id == old.id:
-        fate = "rejected" if new.status == "rejected" else "disputed"
+        fate = {"rejected": "rejected", "archived": "retired"}.get(new.status, "disputed")
         reason = f": {one_line(new.comment, 160)}" if new.comment else "."
         return f"{said} was {fate} by {one_line(new.updated_by)}{reason}"
     since = "" if new.standing else f", since {new.status}"

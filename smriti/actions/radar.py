@@ -36,7 +36,8 @@ class Side(NamedTuple):
     def label(self) -> str:
         """`codex on fix-login`, or as much of that as is known."""
         place = self.checkout.branch or f"the worktree {self.checkout.id[:7]}"
-        return f"{listed(self.agents)} on {place}" if self.agents else place
+        # Where many agents share a checkout, nothing says which of them made a change.
+        return f"{listed(self.agents)} on {place}" if 0 < len(self.agents) < 3 else place
 
 
 class Collision(NamedTuple):
@@ -107,7 +108,8 @@ def observe(space: Space, ledger: Ledger, inquiry: Inquiry | None) -> Callable[[
             claim.id: ", ".join(drift_of(checkout, ledger.now))
             for checkout in survey.checkouts
             for claim in crew.claims[checkout.id]
-            if not checkout.path == inquiry.repo.top == inquiry.repo.main_top
+            if checkout.path != inquiry.repo.main_top
+            or (checkout.path != inquiry.repo.top and checkout.changing)
         }
         return Observation(tuple(conflicts), claims=drifts)
 

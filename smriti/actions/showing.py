@@ -10,7 +10,7 @@ from smriti.model.errors import NotFound
 from smriti.model.events import TYPES, Event, Value, understood, value_of
 from smriti.model.ids import GLOBAL, as_prefix
 from smriti.model.links import Check, Link
-from smriti.model.records import Feedback, Record
+from smriti.model.records import Conflict, Feedback, Record
 from smriti.model.sessions import Turn
 from smriti.store.ledger import Ledger
 
@@ -34,6 +34,7 @@ class Dossier(NamedTuple):
     evidence: tuple[Check, ...]
     feedback: tuple[Feedback, ...]
     claims: tuple[Claim, ...]
+    conflicts: tuple[Conflict, ...]
 
 
 Found = Dossier | checkpoints.Shown | sessions.Detail | checkouts.Worktree | Turn | Value
@@ -118,4 +119,5 @@ def _dossier(space: Space, ledger: Ledger, record: Record) -> Dossier:
         _checked(space, ledger, record),
         tuple(ledger.about(record.id, Feedback)),
         tuple(ledger.claims.on_task(record.id)),
+        tuple(c for c in (records.conflicts() if record.conflict else ()) if record in c.sides),
     )

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from smriti.git.repo import Head, Repo, find_repo, head
+from smriti.model.checkpoints import Branch
 from smriti.model.errors import StoreError
 from smriti.model.ids import GLOBAL, MAIN
 from smriti.model.limits import NAME_CHARS
@@ -68,6 +69,10 @@ class Space:
         if caller.branch:
             with self.reading() as ledger:
                 self.branch_id = ledger.branches.find(caller.branch).id
+        elif len(caller.actor.session) == len(self.info.id):
+            # The older server's scripts write to a fork by passing its `session_id`.
+            with self.reading() as ledger:
+                self.branch_id = (ledger.branches.lookup(caller.actor.session) or Branch()).id
 
     def __enter__(self) -> Self:
         return self

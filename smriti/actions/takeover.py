@@ -4,6 +4,7 @@ import itertools
 from typing import NamedTuple
 
 from smriti.actions import checkouts, claims, leases, worktrees
+from smriti.actions.holders import holder_of
 from smriti.actions.space import Space
 from smriti.model.checkpoints import Checkpoint
 from smriti.model.claims import SILENT_AFTER, Claim, Release
@@ -58,7 +59,7 @@ def _takeable(ledger: Ledger, reference: str, force: bool) -> Claim:
     old = by_task[0] if by_task else ledger.claims.find(reference)
     if successor := ledger.claims.get(old.successor or ""):
         raise Contended(
-            f"{claims.holder_of(ledger, successor)} has already taken it over.",
+            f"{holder_of(ledger, successor)} has already taken it over.",
             "Run `smriti claim next`.",
         )
     if old.closed_at:
@@ -67,7 +68,7 @@ def _takeable(ledger: Ledger, reference: str, force: bool) -> Claim:
         raise Contended(f"Task `{task.key}` is done.", "Run `smriti claim next` for open work.")
     if old.status == "active" and not old.silent(ledger.now) and not force:
         raise Contended(
-            f"{claims.holder_of(ledger, old)} was active {ago(old.active_at, ledger.now)}.",
+            f"{holder_of(ledger, old)} was active {ago(old.active_at, ledger.now)}.",
             f"Wait until it has been silent for {span(SILENT_AFTER)}, or add --force.",
         )
     return old

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from smriti.actions import blockers
+from smriti.actions.holders import before_closing
 from smriti.actions.space import Space
 from smriti.model import drafts
 from smriti.model.checkpoints import Disposition
@@ -84,6 +85,8 @@ class Writer:
     ) -> Record:
         """Write the next revision of a record. It replaces `also`, too."""
         new = record._replace(**{"change": change, "comment": "", **fields})
+        if record.kind == "task" and record.status == "active" != new.status:
+            before_closing(self.space, self.ledger, record)
         if any(getattr(new, name) != getattr(record, name) for name in _WORDS):
             trust = "provisional" if new.trust == "accepted" else new.trust
             new = new._replace(agent=self.ledger.actor.agent, trust=trust)
@@ -233,7 +236,7 @@ def _updatable(draft: Draft, holders: list[Record], named: list[Record]) -> Reco
 def _warn_of_loose_ends(space: Space, records: Records, record: Record) -> None:
     if record.conflict:
         space.warn(
-            f"[{space.short(record.id)}] conflicts with a change that you had not seen. Both stand "
+            f"[{space.short(record.id)}] conflicts with another record. Both stand "
             "until someone resolves it: see `smriti conflicts`."
         )
     for label in record.waits_for:

@@ -85,4 +85,8 @@ def checkpoint_line(scene: Scene, checkpoint: Checkpoint, label: str, words: str
 
 def attention_line(scene: Scene, item: Attention) -> Line:
     receipts = " ".join(f"[{scene.short(one)}]" for one in item.ids[:4])
+    # What to run about it goes in the tail, which is never cut.
+    words, see, command = item.message.rpartition(" See `smriti ")
+    if see and len(command) < 40:
+        return Line(words, f"{see}{command} {receipts}", items=(item,))
     return Line(item.message, receipts, items=(item,))

@@ -36,7 +36,7 @@ PLACES = {
     "question": Place("Open questions", 2, rank=5),
     "preference": Place("Preferences", 2, rank=5),
     "assumption": Place("Assumptions", 1, rank=6),
-    "finding": Place("Findings", 1, rank=6),
+    "finding": Place("Findings", 1, rank=5),
     "fact": Place("Facts", 1, rank=6),
     "procedure": Place("Procedures"),
     "hypothesis": Place("Hypotheses"),

@@ -12,7 +12,8 @@ from smriti.render.reply import Reply
 
 def emit(reply: Reply, *, as_json: bool) -> None:
     for warning in reply.warnings:
-        print(printable(warning), file=sys.stderr)
+        lead = "" if warning.startswith(("Correction:", "Skipped:")) else "Warning: "
+        print(lead + printable(warning), file=sys.stderr)
     text = reply.as_json() if as_json else printable(reply.text).removesuffix("\n")
     if text and sys.stdout.isatty() and not as_json and "NO_COLOR" not in os.environ:
         _print_in_colour(text)

@@ -1,5 +1,7 @@
 """`attach` and `space`."""
 
+import os
+
 from smriti.actions import settings, spaces
 from smriti.actions.opening import open_space
 from smriti.actions.space import Caller, Space
@@ -53,7 +55,8 @@ def create(
 def set_project_root(caller: Caller, words: tuple[str, ...], here: bool) -> Reply:
     """Say which folder holds a space's project."""
     given = [*words, *["."] * here]
-    if len(given) not in (1, 2):
+    names_a_space = len(given) == 1 and given[0] in [info.name for info in spaces.listing(caller)]
+    if len(given) not in (1, 2) or (names_a_space and not os.path.isdir(given[0])):
         raise Misuse(
             "Give one folder, or --here.", "For example: space set-project-root SPACE --here"
         )
@@ -69,6 +72,8 @@ def delete(space: Space, force: bool, yes: bool) -> Reply:
     """Erase a space from this machine. Teammates keep their copies."""
     doomed = spaces.delete(space, force=force, dry_run=True)
     confirm(f"Erase `{space.name}` and its {counted(doomed.events, 'event')} for good?", yes=yes)
+    if spaces.binding(space.caller) and space.in_project:
+        space.warn("This project's .smriti.json still names it: remove that, or run `smriti init`.")
     return render.deleted(spaces.delete(space, force=force))
 
 

@@ -58,7 +58,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     from rapidfuzz import fuzz, process
 
     best = process.extractOne(
-        word, list(choices), scorer=fuzz.WRatio, processor=str.casefold, score_cutoff=70
+        word, list(choices), scorer=fuzz.WRatio, processor=str.casefold, score_cutoff=75
     )
     return f"Did you mean `{best[0]}`? " if best else ""
 

@@ -66,7 +66,7 @@ class Record(NamedTuple):
     revision: str = ""
     replaces: tuple[str, ...] = ()
     change: str = "added"
-    """What this revision did: added, edited, finished, retired, revived, reviewed, resolved."""
+    """One of: added, edited, finished, retired, compacted, revived, reviewed, resolved."""
     comment: str = ""
     """Why it did that."""
     branch_id: str = MAIN

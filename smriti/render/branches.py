@@ -29,6 +29,7 @@ def forked(space: Space, branch: Branch) -> Reply:
         | {
             "branch": branch.name,
             "branch_name": branch.name,
+            "session_id": branch.id,
             "forked_from_checkpoint_id": branch.source,
         },
     )

@@ -32,7 +32,7 @@ def claim_line(space: Space, claim: Claim) -> str:
         f"{span(claim.expires_at - now)} left" if claim.status == "active" else claim.status,
         f"silent {span(now - claim.active_at)}" if claim.silent(now) else "",
         "shared" if claim.shared else "",
-        "provisional" if claim.provisional else "",
+        "provisional: other machines were not asked" if claim.provisional else "",
     ]
     said = "; ".join(filter(None, details))
     return one_line(

@@ -47,7 +47,7 @@ def bullets(space: Space, records: Iterable[Record]) -> list[str]:
 
 
 def outcome_lines(space: Space, outcome: "Outcome", lead: str = "") -> list[str]:
-    verbs = {"updated": outcome.record.change, "unchanged": "already recorded"}
+    verbs = {"updated": outcome.record.change, "unchanged": "unchanged,"}
     verb = verbs.get(outcome.verb, outcome.verb).capitalize()
     return [
         f"{lead}{verb} {record_line(space, outcome.record)}",

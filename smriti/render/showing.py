@@ -15,7 +15,7 @@ from smriti.model.records import Record
 from smriti.model.sessions import Turn
 from smriti.model.text import one_line, quoted
 from smriti.model.times import ago
-from smriti.render import checkpoints, claims, evidence, records, sessions
+from smriti.render import checkpoints, claims, conflicts, evidence, records, sessions
 from smriti.render.reply import Reply, joined, section
 
 _FACTS = (
@@ -77,6 +77,7 @@ def _dossier(space: Space, found: Dossier) -> Reply:
         quoted(record.text),
         _fields({name: data.get(name) for name in _FACTS}),
         one_line(f"- by: {record.agent}, {ago(record.created_at, now)}{git}"),
+        section("In conflict", [conflicts.conflict_text(space, one) for one in found.conflicts]),
         section("Why", record.why and quoted(record.why)),
         section("Steps", [f"{n}. {one_line(step)}" for n, step in enumerate(record.steps, 1)]),
         section("Detail", record.body and quoted(record.body)),
@@ -100,6 +101,7 @@ def _dossier(space: Space, found: Dossier) -> Reply:
     )
     extra = {
         "history": records.records_json(found.history),
+        "conflicts": list(map(conflicts.conflict_json, found.conflicts)),
         "supersedes": records.records_json(found.predecessors),
         "current": found.successor and records.record_json(found.successor),
         "links": [encode(one.link) | {"text": one.record.text} for one in found.links],

@@ -8,7 +8,15 @@ from smriti.model.text import counted, one_line
 from smriti.render.reply import Reply, joined
 
 _MOST_SET_ASIDE = 10
-_NOUNS = {"record": "record revision", "evidence": "piece of evidence", "feedback": "rating"}
+_NOUNS = {
+    "disposition": "branch closing",
+    "release": "ended claim",
+    "renewal": "claim renewal",
+    "coexistence": "settled suspicion",
+    "record": "record revision",
+    "evidence": "piece of evidence",
+    "feedback": "rating",
+}
 _PLURALS = {"evidence": "pieces of evidence", "branch": "branches", "alias": "aliases"}
 
 

@@ -188,11 +188,11 @@ class Records:
         return [Conflict(tuple({r.content: r for r in group}.values())) for group in groups]
 
     def no_longer_sound(self, record_ids: Iterable[str]) -> list[Record]:
-        """Those of these records that are now superseded, rejected or disputed."""
+        """Those of these records that are now superseded, retired or disputed."""
         unsound = self._rows.column(
             f"""SELECT DISTINCT h.record FROM json_each(:ids) i CROSS JOIN {self._here}
                 AND h.record = i.value
-                AND (+h.status IN ('superseded', 'rejected') OR +h.trust = 'disputed')""",
+                AND (+h.status NOT IN ('active', 'done') OR +h.trust = 'disputed')""",
             ids=json.dumps(list(record_ids)),
             name=self.view.name,
         )

@@ -110,3 +110,15 @@ def test_abandoning_a_branch_leaves_a_failure_on_main(project, forked):
     (failure,) = project.json("record", "list", "--kind", "failure")["records"]
     assert (failure["text"], failure["why"]) == ("Branch side: Use Postgres", "One more server")
     assert "## Branches" not in project("state").out
+
+
+def test_show_gives_both_sides_of_a_conflict(project, forked):
+    conflict(project)
+    assert "Use Postgres" in project("show", "db").out.partition("## In conflict")[2]
+
+
+def test_the_older_servers_ways_to_name_a_branch_work(project, forked):
+    session = project.json("fork", forked["id"], "--branch", "old")["session_id"]
+    assert project.checkpoint("--session", session)["branch"] == "old"
+    assert project.json("claim", "create", "--scope", "x", "--branch", "old")["branch"] == "old"
+    assert project.json("claim", "create", "--scope", "y", "--branch", "fix/y")["branch"] == "main"

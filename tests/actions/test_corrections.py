@@ -50,3 +50,8 @@ def test_a_read_during_someone_elses_write_is_remembered(project, home):
         reader("state")
     project.add("decision", "Use Postgres", "--key", "db")
     assert len(corrections(reader)) == 1
+
+
+def test_a_retirement_is_a_correction_too(project, told):
+    project("record", "retire", "db", "--why", "No longer needed")
+    assert "retired by tester" in corrections(told)[0]

@@ -39,3 +39,17 @@ def test_an_expired_claim_is_offered_in_the_brief(project, task):
         old = claims.create(space, claims.Request(task="api"))
     assert f"claim takeover {old.id[:7]}" in project("state").out
     assert project.json("claim", "takeover", old.id)["task_id"] == "api"
+
+
+def test_whoever_lost_a_task_cannot_finish_it_another_way(project, task):
+    a, b = project.as_("a"), project.as_("b")
+    b("claim", "takeover", a.json("claim", "next")["id"], "--force")
+    for command in (["record", "done", "api"], ["claim", "done", "api"]):
+        assert ": b (claim" in a(*command, code=3).err
+    assert b.json("claim", "done", "api")["task_done"]
+
+
+def test_finishing_a_task_that_someone_holds_names_the_holder(project, task):
+    project.as_("a")("claim", "next")
+    project("claim", "done", "api", code=1)
+    assert "still claimed by a" in project("record", "done", "api").err
