@@ -13,6 +13,7 @@ from smriti.store import index
 SCHEMA_VERSION = 1
 APPLICATION_ID = 0x534D5254
 WAIT_SECONDS = 60.0
+_ROUND_MILLISECONDS = 100
 WRITABLE_HINT = (
     "Use the Smriti MCP tools, which run outside the sandbox, or make that folder a writable "
     "root (in Codex: `sandbox_workspace_write.writable_roots`)."
@@ -105,7 +106,10 @@ class Database:
             raise self.obstacle
         nested = self.conn.in_transaction
         with explained(self.path):
-            self.conn.execute("SAVEPOINT step" if nested else "BEGIN IMMEDIATE")
+            if nested:
+                self.conn.execute("SAVEPOINT step")
+            else:
+                self._take_lock()
             kept = False
             try:
                 yield
@@ -121,13 +125,31 @@ class Database:
             if kept and not nested and self.holds_erased_text:
                 self._erase_traces()
 
+    def _take_lock(self) -> None:
+        """Wait in short rounds, so that every waiter has the same chance.
+
+        Within one wait SQLite tries ever less often, so in a crowd the first to come would starve.
+        """
+        with self.impatient(_ROUND_MILLISECONDS) as patience:
+            deadline = time.monotonic() + patience / 1000
+            while True:
+                try:
+                    self.conn.execute("BEGIN IMMEDIATE")
+                    return
+                except sqlite3.OperationalError as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
+                        raise
+
     @contextlib.contextmanager
-    def impatient(self) -> Iterator[None]:
-        """For a write that a read makes in passing: raise Busy at once instead of waiting."""
+    def impatient(self, at_most: int = 20) -> Iterator[int]:
+        """Raise Busy after a few milliseconds, as a write that a read makes in passing must.
+
+        Gives the usual wait, in milliseconds.
+        """
         (milliseconds,) = self.conn.execute("PRAGMA busy_timeout").fetchone()
-        self.conn.execute("PRAGMA busy_timeout = 20")
+        self.conn.execute(f"PRAGMA busy_timeout = {min(at_most, milliseconds)}")
         try:
-            yield
+            yield milliseconds
         finally:
             self.conn.execute(f"PRAGMA busy_timeout = {milliseconds}")
 
