@@ -6,6 +6,7 @@ from typing import Self, TypeVar
 from smriti.actions import checkpoints, claims, handoffs, picking, records, spaces, state
 from smriti.actions.opening import caller_from, open_space
 from smriti.actions.presence import check_in
+from smriti.actions.serving import count_served
 from smriti.brief.presets import DEFAULT_BUDGET
 from smriti.model.checkpoints import Checkpoint
 from smriti.model.claims import Claim
@@ -55,7 +56,9 @@ class Project:
 
     def state(self, tokens: int = DEFAULT_BUDGET) -> str:
         """The brief."""
-        return self._reply(state.state(self._space, tokens).brief.text)
+        text = state.state(self._space, tokens).brief.text
+        count_served(self._space, "Project.state", text)
+        return self._reply(text)
 
     def records(self, kind: str | None = None, status: str = "active") -> list[Record]:
         return self._reply(list(records.listing(self._space, Filter(kind, status), None).records))

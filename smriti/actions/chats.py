@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from smriti.actions import branches, state
+from smriti.actions.serving import count_served
 from smriti.actions.space import Space
 from smriti.model import drafts, limits
 from smriti.model.errors import Misuse, NotFound, Refused, did_you_mean
@@ -196,7 +197,8 @@ def instructions(space: Space, chat: Chat, tokens: int) -> str:
     if chat.fresh:
         return _ROLE
     # Other branches are left out: keeping their reasoning apart is what a fork is for.
-    brief = state.state(space, tokens, as_of=chat.restored, main_only=True, command="chat").brief
+    brief = state.state(space, tokens, as_of=chat.restored, main_only=True).brief
+    count_served(space, "chat", brief.text)
     records = (item for item in brief.items if isinstance(item, Record))
     artifacts = [record for record in records if record.kind == "artifact" and record.body]
     bodies = (

@@ -55,7 +55,7 @@ def context(
         ids = {one.id for one in (*hits, *records)}
         handoffs = [h for h in current_handoffs(scene)[0] if h.id in ids or h.task in ids]
         brief = preset.context(scene, title, budget, records, handoffs)
-        return state.served(space, scene, brief, "context")
+        return state.served(space, scene, brief)
 
 
 def _named(ledger: Ledger, query: str) -> list[Record]:

@@ -31,7 +31,7 @@ def before_edit(space: Space, path: str, listener: str = "") -> str:
         ):
             return ""
         records = [record_at(ledger, seq) for seq in best]
-        return _said(space, ledger, "pre-edit", f"Smriti on {path}", records)
+        return _said(space, ledger, f"Smriti on {path}", records)
 
 
 def for_prompt(space: Space, prompt: str, listener: str = "") -> str:
@@ -45,7 +45,7 @@ def for_prompt(space: Space, prompt: str, listener: str = "") -> str:
             for r in found
             if space.traces.first_time("hinted", _mark(space, listener, r.id), ledger.now)
         ]
-        return _said(space, ledger, "prompt", "Smriti on this request", new) if new else ""
+        return _said(space, ledger, "Smriti on this request", new) if new else ""
 
 
 def _mark(space: Space, listener: str, subject: str) -> str:
@@ -53,7 +53,7 @@ def _mark(space: Space, listener: str, subject: str) -> str:
     return derived_id(listener or space.actor.session, subject)
 
 
-def _said(space: Space, ledger: Ledger, command: str, title: str, records: list[Record]) -> str:
+def _said(space: Space, ledger: Ledger, title: str, records: list[Record]) -> str:
     from smriti.brief.engine import Section, compose
     from smriti.brief.lines import record_line
     from smriti.brief.scene import Scene
@@ -62,5 +62,4 @@ def _said(space: Space, ledger: Ledger, command: str, title: str, records: list[
     lines = [record_line(scene, record, with_kind=True) for record in records]
     brief = compose(title, [Section("records", "On record", lines, len(lines), _MOST)], BUDGET)
     space.show(item for item in brief.items if isinstance(item, Record))
-    space.traces.serve(space.actor.agent, command, brief.tokens, ledger.now)
     return brief.text

@@ -68,7 +68,7 @@ def current(space: Space, budget: int = presets.DEFAULT_BUDGET) -> Overview:
         )
         objectives, summaries = latest
         return Overview(
-            state.served(space, scene, brief, "current"),
+            state.served(space, scene, brief),
             objectives[0].objective if objectives else "",
             summaries[0].summary if summaries else "",
             counts,

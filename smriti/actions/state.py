@@ -49,7 +49,6 @@ def state(
     since: str | None = None,
     as_of: str | None = None,
     main_only: bool = False,
-    command: str = "state",
     compose: Callable[..., Brief] = presets.state,
 ) -> State:
     """The current picture, or the picture as of a point in the past."""
@@ -67,7 +66,7 @@ def state(
         brief = compose(
             scene, title, budget, everywhere=everywhere, news=news, branches=not main_only
         )
-        return served(space, scene, brief, command)._replace(freshness=freshness)
+        return served(space, scene, brief)._replace(freshness=freshness)
 
 
 def frontier(space: Space, budget: int = presets.DEFAULT_BUDGET) -> State:
@@ -77,7 +76,7 @@ def frontier(space: Space, budget: int = presets.DEFAULT_BUDGET) -> State:
         backed = ledger.records.many({evidence.record for evidence in ledger.links.all_evidence()})
         doubted = sorted((r for r in backed if r.in_force and scene.doubts(r)), key=lambda r: r.id)
         brief = presets.frontier(scene, f"Frontier of {title_of(space, ledger)}", budget, doubted)
-        return served(space, scene, brief, "frontier")
+        return served(space, scene, brief)
 
 
 def observed(space: Space, ledger: Ledger) -> Scene:
@@ -87,11 +86,10 @@ def observed(space: Space, ledger: Ledger) -> Scene:
         return Scene(ledger, observations=tuple(result() for result in started))
 
 
-def served(space: Space, scene: Scene, brief: Brief, command: str) -> State:
+def served(space: Space, scene: Scene, brief: Brief) -> State:
     """Account for a brief that is about to reach its reader."""
     if not scene.past:
         space.show(item for item in brief.items if isinstance(item, Record))
-    space.traces.serve(space.actor.agent, command, brief.tokens, scene.now)
     head = scene.ledger.checkpoints.head(scene.records.view)
     branch = head.branch if scene.past and head else scene.ledger.branches.name(space.branch_id)
     return State(space.info, branch, head, brief)

@@ -41,7 +41,7 @@ def restore(space: Space, reference: str, tokens: int | None) -> Reply:
     with space.reading() as ledger:
         checkpoint = branches.point(ledger, reference)
     budget = DEFAULT_BUDGET if tokens is None else tokens
-    return briefs.state(space, state.state(space, budget, as_of=checkpoint.id, command="restore"))
+    return briefs.state(space, state.state(space, budget, as_of=checkpoint.id))
 
 
 @command()

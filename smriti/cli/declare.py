@@ -37,9 +37,13 @@ class Command(NamedTuple):
 
 
 class Group:
-    def __init__(self, about: str, elsewhere: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, about: str, elsewhere: dict[str, str] | None = None, *, default: str = ""
+    ) -> None:
         """`elsewhere` gives the module of each command that is imported only when it is used."""
         self.about = about
+        self.default = default
+        """The command that is meant where none is named."""
         self._own: dict[str, Command] = {}
         self._elsewhere = elsewhere or {}
 

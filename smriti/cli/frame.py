@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from smriti.actions.opening import caller_from, open_space
+from smriti.actions.serving import count_served
 from smriti.actions.space import Caller
 from smriti.cli.declare import COMMON, Between, Command, F, argument, option
 from smriti.cli.output import emit
@@ -15,7 +16,7 @@ from smriti.system import files
 _GIVEN: ContextVar[Mapping[str, Any]] = ContextVar("given")
 
 
-def invoke(command: Command, values: Mapping[str, Any]) -> int:
+def invoke(command: Command, values: Mapping[str, Any], name: str) -> int:
     """Call a command with the values of its parameters, print its reply, and give its exit code."""
     _GIVEN.set(values)
     named = {values.get("space_argument"), values.get("space_option")} - {None}
@@ -24,24 +25,28 @@ def invoke(command: Command, values: Mapping[str, Any]) -> int:
     caller = caller_from(
         space=next(iter(named), None),
         branch=values.get("on_branch"),
-        **{name: values.get(name) for name in ("agent", "session", "db")},
+        **{key: values.get(key) for key in ("agent", "session", "db")},
     )
     taken = {"space_argument", "unbounded", *(parameter.name for parameter in COMMON)}
-    own = {name: value for name, value in values.items() if name not in taken}
-    reply = _reply(command, caller, own | ({"limit": None} if values.get("unbounded") else {}))
+    own = {key: value for key, value in values.items() if key not in taken}
+    own |= {"limit": None} if values.get("unbounded") else {}
+    reply = _reply(command, name, caller, own)
     if reply is not None:
         emit(reply, as_json=wants_json())
     return reply.exit_code if reply else 0
 
 
-def _reply(command: Command, caller: Caller, own: dict[str, Any]) -> Reply | None:
+def _reply(command: Command, name: str, caller: Caller, own: dict[str, Any]) -> Reply | None:
     if command.takes is Caller:
         reply: Reply | None = command.function(caller, **own)
         return reply
     # An id is enough to tell the space from a folder that is attached to none.
     with open_space(caller, about=own.get("reference")) as space:
         try:
-            return delivered(space, command.function(space, **own))
+            reply = delivered(space, command.function(space, **own))
+            text = reply.as_json() if wants_json() else reply.text.removesuffix("\n")
+            count_served(space, name, "".join(f"{one}\n" for one in (*reply.warnings, text) if one))
+            return reply
         finally:
             emit(Reply("", {}, warnings=tuple(space.warnings)), as_json=False)
 

@@ -19,7 +19,7 @@ class Leaf(click.Command):
         self._command = command
 
     def invoke(self, ctx: click.Context) -> int:
-        return invoke(self._command, ctx.params)
+        return invoke(self._command, ctx.params, ctx.command_path.partition(" ")[2])
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         common = {parameter.name for parameter in COMMON}

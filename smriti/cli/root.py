@@ -119,10 +119,17 @@ def run(arguments: list[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    first = SMRITI.get(arguments[0]) if arguments else None
+    if isinstance(first, Group) and first.default and _names_no_command(arguments[1:]):
+        arguments = [arguments[0], first.default, *arguments[1:]]
     try:
         command, values = plain.read(SMRITI, arguments)
     except plain.NotPlain:
         from smriti.cli import parser
 
         return parser.run(parser.Root(SMRITI, COMMANDS), arguments)
-    return invoke(command, values)
+    return invoke(command, values, " ".join(arguments[: 1 + isinstance(first, Group)]))
+
+
+def _names_no_command(words: list[str]) -> bool:
+    return not words or (words[0].startswith("--") and words[0] != "--help")

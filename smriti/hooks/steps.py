@@ -40,11 +40,11 @@ def _brief(talk: Conversation, payload: Payload) -> Iterator[str]:
     from smriti.brief.presets import DEFAULT_BUDGET
     from smriti.hosts.program import shell_line, this_program
 
-    brief = state(talk.space, DEFAULT_BUDGET, command="hook").brief
+    brief = state(talk.space, DEFAULT_BUDGET).brief
     while (size := len(brief.text.encode())) > _BRIEF_BYTES:
         talk.space.seen.clear()
         budget = int(brief.tokens * _BRIEF_BYTES / size * 0.95)
-        brief = state(talk.space, budget, command="hook").brief
+        brief = state(talk.space, budget).brief
     yield brief.text.rstrip() + "\n"
     program = this_program()
     spelled = "" if program.on_path else f" Here `smriti` is `{shell_line(program.words)}`."
@@ -141,7 +141,11 @@ def respond(event: str, payload: Payload, options: Mapping[str, str]) -> str:
         print(f"smriti hook: {error}", file=sys.stderr)
         return one_line(f"Smriti has no brief to give. {error}", 600) * (event == "session-start")
     with space:
-        return _fitted(_take_steps(space, event, payload, options.get("host", "")))
+        if text := _fitted(_take_steps(space, event, payload, options.get("host", ""))):
+            from smriti.actions.serving import count_served
+
+            count_served(space, f"hook {event}", text)
+        return text
 
 
 def _take_steps(space: Space, event: str, payload: Payload, wired_for: str) -> list[str]:

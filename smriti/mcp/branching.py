@@ -66,7 +66,7 @@ def restore(
     """Read the brief as it was at a checkpoint. Nothing moves."""
     with space.reading() as ledger:
         checkpoint = branches.point(ledger, checkpoint_id)
-    return briefs.state(space, state.state(space, tokens, as_of=checkpoint.id, command="restore"))
+    return briefs.state(space, state.state(space, tokens, as_of=checkpoint.id))
 
 
 @tool(APPENDS)

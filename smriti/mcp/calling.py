@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from smriti.actions import locating
 from smriti.actions.conversation import continued_as
+from smriti.actions.serving import count_served
 from smriti.actions.space import Caller, Space
 from smriti.mcp import arguments
 from smriti.mcp.tool import Tool
@@ -69,7 +70,9 @@ def run(tool: Tool, visit: Visit, values: Mapping[str, Any]) -> Reply:
     with space:
         if writes and space.info.id == GLOBAL and not tool.proposes:
             raise only_candidates()
-        return _in_space(space, lambda: tool.function(space, **own))
+        reply = _in_space(space, lambda: tool.function(space, **own))
+        count_served(space, tool.name, reply.as_json() if values.get("json") else as_text(reply))
+        return reply
 
 
 def only_candidates() -> Refused:

@@ -4,12 +4,13 @@ from typing import Annotated
 
 from smriti.actions import metrics as figures
 from smriti.actions import overview, setup, spaces
+from smriti.actions import usage as usages
 from smriti.actions.opening import open_space
 from smriti.actions.space import Caller, Space
 from smriti.hosts.skills import skill_path
 from smriti.hosts.table import HOSTS
 from smriti.mcp.calling import only_candidates
-from smriti.mcp.fields import Limit, bound
+from smriti.mcp.fields import Limit, When, bound
 from smriti.mcp.tool import APPENDS, DESTROYS, READS, Tools
 from smriti.model.errors import Misuse, Refused, one_of
 from smriti.model.ids import GLOBAL
@@ -17,6 +18,7 @@ from smriti.model.text import counted
 from smriti.render import overview as render_overview
 from smriti.render import setup as render_setup
 from smriti.render import spaces as render
+from smriti.render import usage as render_usage
 from smriti.render.reply import Reply
 
 tool = Tools()
@@ -32,6 +34,18 @@ def current(space: Space) -> Reply:
 def metrics(space: Space) -> Reply:
     """Count checkpoints, continuations, claims and records."""
     return render_overview.metrics(figures.metrics(space))
+
+
+@tool(READS)
+def usage(space: Space, since: When = "", limit: Limit = 20) -> Reply:
+    """Count the tokens that Smriti served on this machine, by agent and by command."""
+    return render_usage.served(space, usages.served(space, since or None), bound(limit))
+
+
+@tool(READS)
+def compare_usage(space: Space, experiment: str = "", limit: Limit = 10) -> Reply:
+    """Compare the reported runs with and without Smriti: tokens, success and quality."""
+    return render_usage.compared(usages.compare(space, experiment or None), bound(limit))
 
 
 @tool(READS)

@@ -16,12 +16,13 @@ from smriti.model.sessions import Handoff
 from smriti.model.spaces import Alias, Setting
 from smriti.model.text import storable
 from smriti.model.times import iso
+from smriti.model.usage import Usage
 
 FORMAT = 1
 
 Value = (
     Record | Feedback | Purge | Link | Evidence | Unlink | Checkpoint | Deletion | Note | Branch
-    | Disposition | Claim | Renewal | Release | Handoff | Alias | Setting | Coexistence
+    | Disposition | Claim | Renewal | Release | Handoff | Alias | Setting | Coexistence | Usage
 )  # fmt: skip
 V = TypeVar("V", bound=Value)
 
@@ -92,6 +93,7 @@ SHAPES: dict[type, Shape] = {
     Handoff: Shape("handoff", text="summary next to files commits"),
     Alias: Shape("alias"),
     Setting: Shape("setting"),
+    Usage: Shape("usage", "run", text="experiment provider model client notes"),
 }
 TYPES: dict[str, type[Value]] = {shape.kind: value_type for value_type, shape in SHAPES.items()}
 

@@ -31,6 +31,7 @@ class Story(NamedTuple):
     page: Path
     ids: dict[str, str]
     """Short ids, by a name that the story gives."""
+    tokens_served: int
 
 
 @pytest.fixture(scope="session")
@@ -48,10 +49,12 @@ def story(tmp_path_factory, zipapp, shared_cache):
         project("init", "shop", "--no-hosts")
         project("space", "create", "blank", "--space", "blank")
         ids = tell(project)
+        with project.open() as space:
+            served = sum(row.tokens for row in space.traces.served())
     page = folder / "shop.html"
     program = [sys.executable, zipapp]
     project.process("report", "--all-spaces", "--turns", "-o", page, program=program)
-    return Story(project, page, {name: full[:7] for name, full in ids.items()})
+    return Story(project, page, {name: full[:7] for name, full in ids.items()}, served)
 
 
 def tell(project):

@@ -189,7 +189,7 @@ def test_the_plots_agree_with_the_metrics_command(visit, story):
             f"{counts['cross_agent_continuations']} checkpoints carried on",
             f"{counts['total_claims']} claims; {counts['claim_completion_rate']:.0%}",
             f"{sum(metrics['trust'].values())} active records",
-            f"{metrics['tokens_served']:,} tokens in 1 brief",
+            f"{story.tokens_served:,} tokens in ",
         ]
     )
 

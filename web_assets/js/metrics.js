@@ -151,7 +151,7 @@ function trust() {
 
 function tokens() {
   const { served } = space;
-  if (!served.length) return figure("Tokens served", "No brief has been served on this machine.");
+  if (!served.length) return figure("Tokens served", "Nothing has been served on this machine.");
   const total = (rows, field) => sum(rows.map((row) => row[field]));
   const split = (field, draw) => {
     const rows = [...groupBy(served, (row) => row[field])].map(([name, own]) => ({
@@ -160,7 +160,7 @@ function tokens() {
     }));
     return bars(rows.sort((a, b) => b.value - a.value).slice(0, MOST_AGENTS));
   };
-  const finding = `${counted(total(served, "tokens"), "token")} in ${counted(total(served, "calls"), "brief")} on this machine, by agent and by command.`;
+  const finding = `${counted(total(served, "tokens"), "token")} in ${counted(total(served, "calls"), "call")} on this machine, by agent and by command.`;
   const byAgent = split("agent", (agent) => ({ label: badge(agent), style: hueOf(agent) }));
   const byCommand = split("command", (name) => ({
     label: h("code", name),
