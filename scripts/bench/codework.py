@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from scratch_space import scratch_space
+from harness import scratch_space, share
 
 from smriti.actions.recall import Request, recall
 from smriti.actions.space import Space
@@ -119,17 +119,15 @@ def report(questions: list[Question], results: list[list[str]], replaced: set[st
     pairs = list(zip(questions, results, strict=True))
     answered = [(q, texts) for q, texts in pairs if q.answer]
 
-    def share(hits: list[bool]) -> str:
-        return f"{sum(hits)}/{len(hits)} ({sum(hits) / len(hits):.0%})"
+    def rate(hits: list[bool]) -> str:
+        return share(sum(hits), len(hits))
 
     styles = sorted({q.style for q, _ in answered})
-    by_style = (
-        f"{s} {share([q.answer in t for q, t in answered if q.style == s])}" for s in styles
-    )
+    by_style = (f"{s} {rate([q.answer in t for q, t in answered if q.style == s])}" for s in styles)
     return (
-        f"hit@5 {share([q.answer in texts for q, texts in answered])}, "
-        f"hit@1 {share([texts[:1] == [q.answer] for q, texts in answered])}, "
-        f"silent without an answer {share([not texts for q, texts in pairs if not q.answer])}, "
+        f"hit@5 {rate([q.answer in texts for q, texts in answered])}, "
+        f"hit@1 {rate([texts[:1] == [q.answer] for q, texts in answered])}, "
+        f"silent without an answer {rate([not texts for q, texts in pairs if not q.answer])}, "
         f"replaced facts served {sum(text in replaced for texts in results for text in texts)}\n"
         f"    {', '.join(by_style)}"
     )

@@ -6,12 +6,11 @@ half may guide a change, so `--mistakes` lists that half alone.
 
 import argparse
 import csv
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-sys.path.insert(0, str(Path(__file__).parents[2]))
+from harness import share
 
 from smriti.model.statements import RESEMBLES, answers, relate, resembles
 
@@ -41,10 +40,6 @@ def pairs() -> list[Pair]:
         return [Pair(**row) for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
 
 
-def share(part: int, whole: int) -> str:
-    return f"{part / whole:4.0%} ({part}/{whole})" if whole else "none"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mistakes", action="store_true", help="list the tuning half's mistakes")
@@ -56,8 +51,8 @@ def main() -> None:
             wanted = {p for p in judged if p.label == label}
             right = len(found & wanted)
             print(
-                f"{half:9} {label:10} precision {share(right, len(found)):14}"
-                f" recall {share(right, len(wanted)):14} of {len(judged)} pairs"
+                f"{half:9} {label:10} precision {share(right, len(found)):16}"
+                f" recall {share(right, len(wanted)):16} of {len(judged)} pairs"
             )
             for pair in sorted(found ^ wanted) if wants_mistakes else ():
                 print(f"    {pair.label}: {pair.first} | {pair.second}")

@@ -8,19 +8,14 @@ said; the rest is reasoning, tool calls and tool output, as in real sessions. Ne
 
 import argparse
 import json
-import os
 import random
-import subprocess
-import sys
-import tempfile
-import time
 import uuid
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
 
-ZIPAPP = Path(__file__).resolve().parents[2] / "dist" / "smriti.pyz"
+from harness import scratch_machine
+
 FILE_BYTES = 5_000_000
 TURN_CHARS = 500
 PARSE_ONLY = """
@@ -30,13 +25,6 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
         for line in file:
             json.loads(line)
 """
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu: float
-    megabytes: float
-    output: bytes
 
 
 class Transcripts:
@@ -105,34 +93,14 @@ class Transcripts:
         return json.dumps(line | place | ids | more) + "\n"
 
 
-def measured(arguments: list[str], home: Path, project: Path) -> Cost:
-    environment = {"PATH": os.environ["PATH"], "HOME": str(home)}
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, *arguments], cwd=project, env=environment, stdout=subprocess.PIPE
-    ) as child:
-        assert child.stdout
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{arguments} failed.")
-    peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak, output)
-
-
 def trial(megabytes: int, speech: float) -> str:
-    with tempfile.TemporaryDirectory() as name:
-        home = Path(name)
-        project, folder = home / "project", home / "transcripts"
-        project.mkdir()
-        # A child's peak memory starts from its parent's, so the generator gets its own process.
-        measured([__file__, "--write", name, str(megabytes), str(speech)], home, project)
-        measured([str(ZIPAPP), "init", "--no-hosts"], home, project)
-        parse = measured(["-c", PARSE_ONLY, str(folder)], home, project)
-        command = [str(ZIPAPP), "import", str(folder), "--json"]
-        first, again = (measured(command, home, project) for _ in range(2))
-    turns = json.loads(first.output)["imported"]
-    assert turns and not json.loads(again.output)["imported"]
+    with scratch_machine() as machine:
+        repo, folder = machine.repo("project"), machine.home / "transcripts"
+        Transcripts(repo.top, speech).write(folder, megabytes * 10**6)
+        parse = machine.run(machine.python, "-c", PARSE_ONLY, folder)
+        first, again = (repo.smriti("import", folder, "--json") for _ in range(2))
+    turns = json.loads(first.out)["imported"]
+    assert turns and not json.loads(again.out)["imported"]
     return (
         f"| {megabytes:,} | {turns:,} | {parse.seconds:.1f} | {first.seconds:.1f} "
         f"| {first.seconds / parse.seconds:.1f} | {first.cpu / parse.cpu:.1f} "
@@ -144,15 +112,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, nargs="+", default=[100, 1000])
     parser.add_argument("--speech", type=float, default=0.05)
-    parser.add_argument("--write", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.write:
-        home, megabytes, speech = options.write
-        generator = Transcripts(Path(home, "project"), float(speech))
-        generator.write(Path(home, "transcripts"), int(megabytes) * 10**6)
-        return
-    if not ZIPAPP.exists():
-        sys.exit("Run scripts/build first.")
     print(
         "| MB | Turns | Parse s | Import s | Ratio | CPU ratio | CPU s/100 MB | Peak MB | Again s |"
     )

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from scratch_space import scratch_space
+from harness import scratch_space
 
 from smriti.actions.recall import Request, recall
 from smriti.model.ids import derived_id

@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """How soon the MCP server is ready, and what a warm `smriti_state` costs.
 
-Usage: scripts/bench/mcp_server.py [ZIPAPP] [--records N] [--runs N]
+Run `scripts/build` first.
 
 Ready is from starting the zipapp to its answer to `tools/list`. It is set against a process that
 only imports the SDK, timed until it says so. A warm call is a round trip over the pipes, timed
@@ -11,19 +10,15 @@ in a new, empty virtual environment. Each figure is a median, and the things com
 
 import argparse
 import json
-import os
-import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
+from collections.abc import Iterator
+from typing import Any
 
-from hooks import Bench
-from long_project import LongProject
+from harness import BASELINE, ZIPAPP, Machine, Repo, print_medians, scratch_machine
 
 from smriti.actions import records
-from smriti.actions.opening import caller_from, open_space
 from smriti.model.records import Draft
 
 HELLO = {
@@ -33,57 +28,29 @@ HELLO = {
 }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("zipapp", nargs="?", default=Path(__file__).parents[2] / "dist/smriti.pyz")
-    parser.add_argument("--records", type=int, default=10_000)
-    parser.add_argument("--runs", type=int, default=10)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), os.path.abspath(options.zipapp))
-        bench.run(["git", "init", "-q"])
-        (bench.top / "README.md").write_text("A project\n")
-        bench.run(["git", "add", "."])
-        bench.run(["git", "-c", "user.name=Bench", "-c", "user.email=", "commit", "-qm", "Start"])
-        bench.run([*bench.smriti, "init", "--no-hosts"])
-        caller = caller_from(agent="bench", folder=str(bench.top), db=f"{folder}/.smriti/store.db")
-        with open_space(caller) as space, space.writing() as ledger:
-            ledger.append_all(LongProject(options.records, ledger.now).values())
-        report([start_up(bench, folder) for _ in range(options.runs + 1)][1:], target=1.25)
-        report(list(warm_calls(bench, caller, options.runs * 8))[1:], target=1)
-
-
-def report(rounds, target):
-    medians = {name: statistics.median(times[name] for times in rounds) for name in rounds[0]}
-    base = next(iter(medians.values()))
-    print(f"{len(rounds)} runs; the target is {target}x")
-    for name, seconds in medians.items():
-        print(f"{name:28}{seconds * 1000:7.1f} ms{seconds / base:6.2f}x")
-
-
-def start_up(bench, folder):
+def start_up(repo: Repo) -> dict[str, float]:
     # Both sides get bytecode, whatever the environment that holds the SDK has.
-    cached = ["-X", f"pycache_prefix={folder}/bytecode"]
+    cached = ["-X", f"pycache_prefix={repo.machine.home}/bytecode"]
     command = [sys.executable, *cached, "-c", "import mcp.server; print(flush=True)"]
     began = time.perf_counter()
-    with subprocess.Popen(command, env=bench.env, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, env=repo.machine.env, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline()
         times = {"import mcp.server": time.perf_counter() - began}
     for tools in ("core", "full"):
         began = time.perf_counter()
-        with Server(bench, tools) as server:
+        with Server(repo, tools) as server:
             assert server.ask("tools/list", {})["tools"]
             times[f"ready, {tools}"] = time.perf_counter() - began
     return times
 
 
-def warm_calls(bench, caller, runs):
-    with Server(bench, "core") as server:
+def warm_calls(repo: Repo, runs: int) -> Iterator[dict[str, float]]:
+    with Server(repo, "core") as server:
         for number in range(runs + 1):
             news = f"Step {number} is last"
-            with open_space(caller) as space:
+            with repo.space() as space:
                 records.add(space, Draft("fact", news, "step", pinned=True))
-            times = {"python -c pass": bench.run([bench.python, "-c", "pass"])[0]}
+            times = {BASELINE: repo.machine.baseline().seconds}
             for name in ("smriti_state, after a write", "smriti_state, nothing new"):
                 began = time.perf_counter()
                 result = server.ask("tools/call", {"name": "smriti_state", "arguments": {}})
@@ -93,17 +60,32 @@ def warm_calls(bench, caller, runs):
 
 
 class Server(subprocess.Popen):
-    def __init__(self, bench, tools):
+    def __init__(self, repo: Repo, tools: str) -> None:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-        command = [*bench.smriti, "mcp", "--tools", tools]
-        super().__init__(command, cwd=bench.top, env=bench.env, **pipes)
+        command = [repo.machine.python, ZIPAPP, "mcp", "--tools", tools]
+        env = repo.machine.env | {"SMRITI_DB": repo.db}
+        super().__init__(command, cwd=repo.top, env=env, **pipes)
         self.ask("initialize", HELLO)
 
-    def ask(self, method, params):
+    def ask(self, method: str, params: dict[str, Any]) -> Any:
         request = {"jsonrpc": "2.0", "id": time.monotonic_ns(), "method": method, "params": params}
         print(json.dumps(request), file=self.stdin, flush=True)
         return json.loads(self.stdout.readline())["result"]
 
 
+def main(machine: Machine) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--records", type=int, default=10_000)
+    parser.add_argument("--runs", type=int, default=10)
+    options = parser.parse_args()
+    repo = machine.repo("project")
+    repo.fill(options.records)
+    print(f"{options.runs} starts; the target is 1.25x")
+    print_medians([start_up(repo) for _ in range(options.runs + 1)][1:])
+    print(f"{options.runs * 8} warm calls; the target is 1x")
+    print_medians(list(warm_calls(repo, options.runs * 8))[1:])
+
+
 if __name__ == "__main__":
-    main()
+    with scratch_machine() as scratch:
+        main(scratch)

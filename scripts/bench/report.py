@@ -5,23 +5,14 @@ A space has a checkpoint for every ten records. Times are medians, each also giv
 of `python -c pass` in the same run. A time in the browser runs to the next painted frame.
 """
 
-import resource
 import shutil
 import statistics
 import sys
-import tempfile
-import venv
 from pathlib import Path
 from typing import NamedTuple
 
-sys.path.insert(1, str(Path(__file__).resolve().parents[2]))
-
-from launcher import ZIPAPP, seconds
-from long_project import LongProject
+from harness import BASELINE, Machine, Run, scratch_machine
 from playwright.sync_api import Browser, sync_playwright
-
-from smriti.actions import spaces
-from smriti.actions.opening import caller_from, open_space
 
 SIZES = (10_000, 100_000)
 ROUNDS = 3
@@ -54,17 +45,8 @@ class Cost(NamedTuple):
     """Of the process, or of the page's main thread. A busy machine hardly changes it."""
 
 
-def seed(db: Path, records: int) -> None:
-    caller = caller_from(space="long", db=str(db))
-    spaces.create(caller, "long")
-    with open_space(caller) as space, space.writing() as ledger:
-        ledger.append_all(LongProject(records, ledger.now).values())
-
-
-def run(command: list[str | Path], folder: Path) -> Cost:
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    wall = seconds(command, folder)
-    return Cost(wall, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+def cost_of(run: Run) -> Cost:
+    return Cost(run.seconds, run.cpu)
 
 
 def browse(browser: Browser, report: Path) -> dict[str, Cost]:
@@ -88,15 +70,14 @@ def median(costs: list[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
-def measure(browser: Browser, folder: Path, records: int) -> None:
-    python, db, report = folder / "bare/bin/python", folder / f"{records}.db", folder / "r.html"
-    seed(db, records)
-    write: list[str | Path] = [python, ZIPAPP, "report", "long", "--db", db, "-o", report]
-    run(write, folder)
+def measure(browser: Browser, machine: Machine, records: int) -> None:
+    repo, report = machine.repo(f"project-{records}"), machine.home / "report.html"
+    repo.fill(records)
+    repo.smriti("report", "-o", report)
     rounds = [
         {
-            "python -c pass": median([run([python, "-c", "pass"], folder) for _ in range(9)]),
-            "write": run(write, folder),
+            BASELINE: median([cost_of(machine.baseline()) for _ in range(9)]),
+            "write": cost_of(repo.smriti("report", "-o", report)),
             **browse(browser, report),
         }
         for _ in range(ROUNDS)
@@ -104,23 +85,22 @@ def measure(browser: Browser, folder: Path, records: int) -> None:
     medians = {name: median([costs[name] for costs in rounds]) for name in rounds[0]}
     print(f"{records:,} records: {report.stat().st_size / 1e6:.1f} MB")
     for name, cost in medians.items():
-        pairs = zip(Cost._fields, cost, medians["python -c pass"], strict=True)
+        pairs = zip(Cost._fields, cost, medians[BASELINE], strict=True)
         shown = (
             f"{field} {time * 1000:,.0f} ms, {time / unit:.1f} x" for field, time, unit in pairs
         )
         print(f"  {name}: {'; '.join(shown)}", flush=True)
 
 
-def main(folder: Path) -> None:
-    venv.create(folder / "bare", symlinks=True)
+def main(machine: Machine) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-gpu"]
         )
         for records in map(int, sys.argv[1:] or SIZES):
-            measure(browser, folder, records)
+            measure(browser, machine, records)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    with scratch_machine() as scratch:
+        main(scratch)

@@ -10,15 +10,11 @@ import itertools
 import os
 import random
 import statistics
-import subprocess
-import sys
 import time
-import venv
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
-from scratch_space import NAME, scratch_space
+from harness import BASELINE, Machine, naming, print_medians, scratch_machine, scratch_space
 
 from smriti.actions.recall import Request, recall
 from smriti.actions.space import Space
@@ -27,7 +23,6 @@ from smriti.model.records import Record
 from smriti.model.sessions import Turn
 from smriti.search.english import STOP_WORDS
 
-ZIPAPP = Path(__file__).resolve().parents[2] / "dist" / "smriti.pyz"
 KINDS = ("decision", "task", "fact", "finding", "failure", "observation")
 VOCABULARY = 60_000
 TURNS_A_SESSION = 50
@@ -62,28 +57,12 @@ class Language:
             yield Turn(derived_id(str(n)), session, speaker, self.text(5, 45), at)
 
 
-class Commands:
-    def __init__(self, folder: str) -> None:
-        venv.create(f"{folder}/bare", symlinks=True)
-        self._folder = folder
-        self.nothing = [f"{folder}/bare/bin/python", "-c", "pass"]
-
-    def smriti(self, space: Space, *arguments: str) -> list[str]:
-        return [self.nothing[0], str(ZIPAPP), *arguments, "--space", NAME, "--db", space.caller.db]
-
-    def seconds(self, command: list[str]) -> float:
-        env = {"HOME": self._folder, "PATH": os.defpath}
-        started = time.perf_counter()
-        subprocess.run(command, env=env, cwd=self._folder, capture_output=True, check=True)
-        return time.perf_counter() - started
-
-
 def add_records(space: Space, texts: list[str]) -> None:
     with space.writing() as ledger:
         ledger.append_all(Record(kind=KINDS[n % len(KINDS)], text=t) for n, t in enumerate(texts))
 
 
-def time_queries(space: Space, language: Language, commands: Commands, turns: int) -> None:
+def time_queries(space: Space, language: Language, machine: Machine, turns: int) -> None:
     times, bare, found = [], [], 0
     for _ in range(QUERIES):
         with space.reading() as ledger:
@@ -92,7 +71,7 @@ def time_queries(space: Space, language: Language, commands: Commands, turns: in
         started = time.perf_counter()
         hits = recall(space, request).found.hits
         times.append(time.perf_counter() - started)
-        bare.append(commands.seconds(commands.nothing))
+        bare.append(machine.baseline().seconds)
         found += turn.id in [hit.id for hit in hits]
     unit, cuts = statistics.median(bare), statistics.quantiles(times, n=20)
     for name, seconds in (("p50", cuts[9]), ("p95", cuts[18])):
@@ -100,29 +79,25 @@ def time_queries(space: Space, language: Language, commands: Commands, turns: in
     print(f"the turn that a query was drawn from is among its ten hits: {found / QUERIES:.0%}")
 
 
-def time_commands(plain: Space, full: Space, questions: list[str], commands: Commands) -> None:
+def time_commands(plain: Space, full: Space, questions: list[str], machine: Machine) -> None:
     rounds = [
         {
-            "python -c pass": commands.seconds(commands.nothing),
-            "recall, records only": commands.seconds(commands.smriti(plain, "recall", question)),
-            "recall, with turns": commands.seconds(commands.smriti(full, "recall", question)),
-            "state, records only": commands.seconds(commands.smriti(plain, "state")),
-            "state, with turns": commands.seconds(commands.smriti(full, "state")),
+            BASELINE: machine.baseline().seconds,
+            "recall, records only": machine.smriti("recall", question, *naming(plain)).seconds,
+            "recall, with turns": machine.smriti("recall", question, *naming(full)).seconds,
+            "state, records only": machine.smriti("state", *naming(plain)).seconds,
+            "state, with turns": machine.smriti("state", *naming(full)).seconds,
         }
         for question in questions
     ]
-    medians = {name: statistics.median(times[name] for times in rounds) for name in rounds[0]}
-    for name, median in medians.items():
-        print(f"{name}: {median * 1000:.1f} ms, {median / medians['python -c pass']:.1f} x")
+    print_medians(rounds)
 
 
-def main() -> None:
+def main(machine: Machine) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=1_000_000)
     parser.add_argument("--records", type=int, default=10_000)
     sizes, language = parser.parse_args(), Language()
-    if not ZIPAPP.exists():
-        sys.exit("Run scripts/build first.")
     texts = [language.text(8, 30) for _ in range(sizes.records)]
     with scratch_space() as plain, scratch_space() as full:
         add_records(plain, texts)
@@ -134,11 +109,11 @@ def main() -> None:
         print(
             f"{sizes.turns:,} turns made and stored in {seconds:.0f} s; the store is {size:.0f} MB"
         )
-        commands = Commands(plain.caller.folder)
-        time_queries(full, language, commands, sizes.turns)
+        time_queries(full, language, machine, sizes.turns)
         questions = [language.question(text) for text in language.chance.sample(texts, ROUNDS)]
-        time_commands(plain, full, questions, commands)
+        time_commands(plain, full, questions, machine)
 
 
 if __name__ == "__main__":
-    main()
+    with scratch_machine() as scratch:
+        main(scratch)

@@ -8,12 +8,9 @@ that a busy machine slows them all alike.
 import json
 import statistics
 import sys
-import tempfile
-from datetime import UTC, datetime
-from pathlib import Path
 
-from harness import BASELINE, Machine, Run
-from long_project import AREAS, FIXES, LongProject
+from harness import BASELINE, Machine, Run, scratch_machine
+from long_project import AREAS, FIXES
 
 ROUNDS = 40
 
@@ -21,8 +18,7 @@ ROUNDS = 40
 class Project:
     def __init__(self, machine: Machine, records: int) -> None:
         self.repo = machine.repo(f"project-{records}")
-        with self.repo.space() as space, space.writing() as ledger:
-            ledger.append_all(LongProject(records, datetime.now(UTC)).values())
+        self.repo.fill(records)
 
     def round(self, number: int) -> dict[str, Run]:
         smriti, area = self.repo.smriti, AREAS[number % len(AREAS)]
@@ -60,5 +56,5 @@ def main(machine: Machine, sizes: list[int]) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Machine(Path(scratch)), [int(size) for size in sys.argv[1:]] or [10_000, 100_000])
+    with scratch_machine() as scratch:
+        main(scratch, [int(size) for size in sys.argv[1:]] or [10_000, 100_000])

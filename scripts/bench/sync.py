@@ -13,7 +13,6 @@ import multiprocessing
 import os
 import shutil
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -21,6 +20,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import scratch_server
+from harness import Machine
 from long_project import LongProject
 
 from smriti.actions import claims, spaces, syncing
@@ -37,7 +37,7 @@ CROWD = 20
 CROWD_ROUNDS = 10
 
 
-def machine(folder: Path, name: str, space: str) -> Caller:
+def replica(folder: Path, name: str, space: str) -> Caller:
     return caller_from(space=space, agent=name, db=f"{folder}/{name}.db", folder=str(folder))
 
 
@@ -73,15 +73,15 @@ def digest(caller: Caller) -> str:
 
 @functools.cache
 def template(folder: Path, events: int) -> str:
-    return founded(machine(folder, f"template-{events}", "app"), events).db
+    return founded(replica(folder, f"template-{events}", "app"), events).db
 
 
 def growth(folder: Path, kind: str, new_remote: Callable[[], str], large: int) -> None:
     pairs = {}
     for size in (SMALL, large):
-        sender = machine(folder, f"{kind}-{size}-a", "app")
+        sender = replica(folder, f"{kind}-{size}-a", "app")
         shutil.copy(template(folder, size), sender.db)
-        receiver, remote = machine(folder, f"{kind}-{size}-b", "app"), new_remote()
+        receiver, remote = replica(folder, f"{kind}-{size}-b", "app"), new_remote()
         for step, caller in (("send", sender), ("receive", receiver)):
             before = time.process_time()
             seconds = timed_sync(caller, size, remote)
@@ -116,7 +116,7 @@ def crowd_member(caller: Caller) -> tuple[list[float], list[float], list[int]]:
 
 
 def crowd(folder: Path, remote: str) -> None:
-    members = [machine(folder, f"member-{number}", "app") for number in range(CROWD)]
+    members = [replica(folder, f"member-{number}", "app") for number in range(CROWD)]
     founded(members[0], SMALL)
     for member in members:
         timed_sync(member, SMALL, remote)
@@ -134,21 +134,21 @@ def crowd(folder: Path, remote: str) -> None:
         print(f"{len(times)} {name}: median {statistics.median(times):.2f} s, p95 {slow:.2f} s")
 
 
-def bare_repository(folder: Path) -> str:
-    path = tempfile.mkdtemp(dir=folder)
-    subprocess.run(["git", "init", "-q", "--bare", path], check=True)
+def bare_repository(machine: Machine) -> str:
+    path = tempfile.mkdtemp(dir=machine.home)
+    machine.run("git", "init", "-q", "--bare", path)
     return path
 
 
-def main(folder: Path) -> None:
+def main(machine: Machine) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["git", "postgres", "crowd"])
     parser.add_argument("--large", type=int, default=100_000)
-    asked = parser.parse_args()
+    asked, folder = parser.parse_args(), machine.home
     os.environ |= {"XDG_CONFIG_HOME": f"{folder}/config", "XDG_CACHE_HOME": f"{folder}/cache"}
     os.environ["PGPASSWORD"] = scratch_server.PASSWORD
     if "git" in asked.parts:
-        growth(folder, "git", lambda: bare_repository(folder), asked.large)
+        growth(folder, "git", lambda: bare_repository(machine), asked.large)
     if {"postgres", "crowd"} & {*asked.parts}:
         with scratch_server.running(durable=True) as server:
             if "postgres" in asked.parts:
@@ -159,4 +159,4 @@ def main(folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Machine(Path(scratch)))
