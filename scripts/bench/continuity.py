@@ -21,7 +21,7 @@ from datetime import UTC, datetime, timedelta
 
 import harness  # noqa: F401  (It puts this checkout on the path.)
 from continuity_history import Change, History, Need, Session
-from scratch_space import scratch_space
+from harness import scratch_space
 
 from smriti.actions import checkpoints, context, handoffs, state
 from smriti.actions.space import Space
