@@ -21,18 +21,16 @@ from smriti.search.query import parse
 from smriti.store.ledger import Ledger
 from smriti.store.written import Written, record_at
 
-_GROUPS = (
-    ("decision", "preference"),
-    ("failure",),
-    tuple(
-        kind for kind in (*KINDS, "handoff") if kind not in ("decision", "preference", "failure")
-    ),
-)
+_KNOWN = (("decision", "preference"), ("failure",), ("fact", "finding", "assumption", "procedure"))
+_GROUPS = (*_KNOWN, tuple(k for k in (*KINDS, "handoff") if not any(k in one for one in _KNOWN)))
 """Searched apart, so that a flood of tasks or runs cannot push out a decision or a failure."""
 
 _MOST = 30
 _RELEVANT = 0.35
-"""The share of the best score below which a record is not worth its tokens."""
+"""The share of its group's best score below which a record is not worth its tokens.
+
+Measured against the best of all, a task that says just what the query says would hide the rest.
+"""
 
 
 def context(
@@ -47,8 +45,9 @@ def context(
         ledger = ledgers[0]
         named = _named(ledger, query)
         hits = _hits(ledgers, " ".join([query, *(record.text for record in named)]))
-        places = [*map(space.relative, paths), *(path for r in named for path in r.paths[:10])]
         by_words = [hit.record for hit in hits if hit.record]
+        own = (path for record in named or by_words[:1] for path in record.paths[:10])
+        places = [*map(space.relative, paths), *own]
         mixed = zip_longest(by_words, *(_at(ledger, place) for place in places))
         records = [*named, *(record for row in mixed for record in row if record)]
         scene = state.observed(space, ledger)
@@ -73,7 +72,12 @@ def _hits(ledgers: list[Ledger], text: str) -> list[Hit]:
     hits.sort(key=lambda hit: -hit.score)
     hits = shaping.linked(hits, 1, Written.of(ledgers), by_home)
     hits = [hit for hit in hits if not hit.record or hit.record.standing]
-    return [hit for hit in hits if hit.score >= _RELEVANT * hits[0].score]
+    best = {_group(hit): hit.score for hit in sorted(hits, key=lambda hit: hit.score)}
+    return [hit for hit in hits if hit.score >= _RELEVANT * best[_group(hit)]]
+
+
+def _group(hit: Hit) -> tuple[str, ...]:
+    return next((kinds for kinds in _KNOWN if hit.record and hit.record.kind in kinds), ())
 
 
 def _at(ledger: Ledger, path: str) -> list[Record]:

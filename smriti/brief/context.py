@@ -1,6 +1,7 @@
 """The brief for one piece of work."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from smriti.brief import lines, sections
 from smriti.brief.engine import Brief, Line, Section, compose
@@ -24,6 +25,7 @@ _PARTS = (
 )
 """The kinds of record that go in each section. The last takes whatever is left."""
 
+_PREFERENCES = 10
 _NAMES = {kind: section.name for kinds, section in _PARTS for kind in kinds}
 _NOTHING = "Nothing on record bears on this. `smriti recall` also searches what was said."
 
@@ -31,9 +33,14 @@ _NOTHING = "Nothing on record bears on this. `smriti recall` also searches what 
 def context(
     scene: Scene, title: str, budget: int, records: Sequence[Record], handoffs: list[Handoff]
 ) -> Brief:
-    """`records` bear on the work, the closest first. The goals and what is pinned always do."""
+    """`records` bear on the work, the closest first.
+
+    So do the goals, what is pinned, and the preferences that are tied to no path.
+    """
     goals = list(scene.records.in_force("goal", scene.now))[:2]
-    shown = {r.id: r for r in (*records, *goals) if r.id not in scene.resolved}
+    preferences = islice(scene.records.in_force("preference", scene.now), _PREFERENCES)
+    general = [preference for preference in preferences if not preference.paths]
+    shown = {r.id: r for r in (*records, *goals, *general) if r.id not in scene.resolved}
     pinned = [record for record in scene.records.pinned(scene.now) if record.id not in shown]
     placed: dict[str, list[Line]] = {section.name: [] for _, section in _PARTS}
     for record in shown.values():

@@ -51,3 +51,15 @@ def test_a_flood_of_tasks_neither_breaks_the_budget_nor_hides_the_failure(projec
     assert count(brief["text"]) == brief["tokens"] <= 150
     assert "inline" in brief["text"] and "8080" in brief["text"] and "3000" not in brief["text"]
     assert brief["omitted"]["open"] > 0
+
+
+def test_a_task_in_the_querys_own_words_does_not_hide_what_is_known(project, space):
+    task = "Change the refund webhook to handle several currencies during daylight saving"
+    add(space, Draft("task", task, paths=("refund.py",)))
+    add(space, Draft("failure", "Polling the refund webhook every second"))
+    add(space, Draft("fact", "Callbacks are limited to 60 a minute", paths=("refund.py",)))
+    add(space, Draft("preference", "Add no dependency without asking"))
+    add(space, Draft("preference", "Buttons are blue", paths=("web/",)))
+    text = project("context", task).out
+    assert all(words in text for words in ("Polling", "Callbacks", "no dependency"))
+    assert "Buttons" not in text
