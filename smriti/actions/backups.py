@@ -23,7 +23,8 @@ class Backup(NamedTuple):
 
 def create(caller: Caller, file: str) -> Backup:
     """Copy every space, with its turns, as of one moment. Agents may go on writing."""
-    path = _other_than_store(caller, file)
+    caller.refuse_store(file)
+    path = caller.path(file)
     if not os.path.exists(caller.db):
         raise NotFound(f"There is no store at {caller.db} to back up.", "Run `smriti init`.")
     occupied = os.path.exists(path) and (os.path.getsize(path) or not os.path.isfile(path))
@@ -42,7 +43,8 @@ def create(caller: Caller, file: str) -> Backup:
 
 def restore(caller: Caller, file: str, approve: Callable[[Backup], None]) -> Backup:
     """Check a backup, ask, and put it in place of the store, which is kept beside it."""
-    path = _other_than_store(caller, file)
+    caller.refuse_store(file)
+    path = caller.path(file)
     stamp = f"{caller.clock():%Y%m%d-%H%M%S}-{os.urandom(2).hex()}"
     kept = f"{os.path.splitext(caller.db)[0]}.replaced-{stamp}.db"
     with contextlib.closing(backups.checked(path)) as database:
@@ -60,11 +62,3 @@ def _described(database: Database, caller: Caller, path: str) -> Backup:
             with Space(database, entry, caller._replace(branch=None)).reading() as ledger:
                 events += ledger.count_events()
     return Backup(path, tuple(entry.info.name for entry in entries), events)
-
-
-def _other_than_store(caller: Caller, file: str) -> str:
-    path = os.path.realpath(os.path.join(caller.folder, os.path.expanduser(file)))
-    store = os.path.realpath(caller.db)
-    if path in (store, f"{store}-wal", f"{store}-shm"):
-        raise Refused(f"`{file}` is the store itself.", "Name another file.")
-    return path

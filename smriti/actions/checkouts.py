@@ -153,6 +153,4 @@ def _all(space: Space) -> list[Repo]:
 
 
 def _real(space: Space, path: str) -> str:
-    if not path or "\0" in path:
-        return ""
-    return os.path.realpath(os.path.join(space.caller.folder, os.path.expanduser(path)))
+    return space.caller.path(path) if path and "\0" not in path else ""

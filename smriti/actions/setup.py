@@ -96,7 +96,7 @@ def install_skills(
 ) -> list[Change]:
     host = host_named(name)
     if destination:
-        path = os.path.realpath(os.path.join(caller.folder, os.path.expanduser(destination)))
+        path = caller.path(destination)
         path = os.path.join(path, "SKILL.md") if os.path.isdir(path) else path
         shared = os.path.basename(path) in ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
         part: Part = skills.Instructions(force) if shared else skills.Skill(host, force)

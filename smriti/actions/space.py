@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from smriti.git.repo import Head, Repo, find_repo, head
 from smriti.model.checkpoints import Branch
-from smriti.model.errors import StoreError
+from smriti.model.errors import Refused, StoreError
 from smriti.model.ids import GLOBAL, MAIN
 from smriti.model.limits import NAME_CHARS
 from smriti.model.records import Record
@@ -38,6 +38,16 @@ class Caller(NamedTuple):
     wait: float = WAIT_SECONDS
     """How long to wait for another writer."""
     clock: Callable[[], datetime] = utc_now
+
+    def path(self, typed: str) -> str:
+        """The real path that the caller means by what it typed."""
+        return os.path.realpath(os.path.join(self.folder, os.path.expanduser(typed)))
+
+    def refuse_store(self, typed: str) -> None:
+        """For a file that is about to be written over, or read as a copy of the store."""
+        store = os.path.realpath(self.db)
+        if self.path(typed) in (store, f"{store}-wal", f"{store}-shm"):
+            raise Refused(f"`{typed}` is the store itself.", "Name another file.")
 
 
 class Replay(NamedTuple):

@@ -180,7 +180,7 @@ def _write_attachment(path: str, info: SpaceInfo) -> None:
 
 
 def _existing_folder(caller: Caller, path: str) -> str:
-    folder = os.path.realpath(os.path.join(caller.folder, os.path.expanduser(path)))
+    folder = caller.path(path)
     if not os.path.isdir(folder):
         raise BadInput(f"{folder} is not a folder.", "Give the top folder of the project.")
     return folder

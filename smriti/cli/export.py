@@ -9,7 +9,6 @@ from smriti.actions import export as exporting
 from smriti.actions.space import Space
 from smriti.cli.declare import command, option
 from smriti.cli.frame import space_argument, wants_json
-from smriti.model.errors import Refused
 from smriti.model.text import counted
 from smriti.render.reply import Reply
 from smriti.system import files
@@ -25,10 +24,9 @@ def export(space: Space, output: str, turns: bool) -> Reply:
     if output == "-" and wants_json():
         items = list(map(json.loads, lines))
         return Reply("", {"exported": len(items), f"{noun}s": items})
-    if os.path.realpath(output) == os.path.realpath(space.caller.db):
-        raise Refused("That file is the store itself.", "Choose another.")
+    space.caller.refuse_store(output)
     target = nullcontext(sys.stdout) if output == "-" else files.replacing(output, mode=0o600)
     with closing(lines), target as file:
         written = sum(bool(file.write(f"{line}\n")) for line in lines)
     text = "" if output == "-" else f"Exported {counted(written, noun)} to {output}"
-    return Reply(text, {"path": os.path.abspath(output), "exported": written})
+    return Reply(text, {"path": os.path.abspath(os.path.expanduser(output)), "exported": written})

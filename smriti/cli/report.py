@@ -13,7 +13,7 @@ from smriti.actions.space import Caller, Space
 from smriti.cli.declare import command, option
 from smriti.cli.frame import space_argument, wants_json
 from smriti.cli.output import emit
-from smriti.model.errors import Misuse, Refused
+from smriti.model.errors import Misuse
 from smriti.render.reply import delivered
 from smriti.render.report import written
 from smriti.report.page import write_page
@@ -72,10 +72,8 @@ def _open(caller: Caller, contents: Contents) -> Space:
 def _destination(space: Space, contents: Contents, output: str | None) -> str:
     if not output:
         return reports.default_path(reports.ALL_SPACES if contents.all_spaces else space.info.id)
-    path = os.path.abspath(os.path.expanduser(output))
-    if os.path.realpath(path) == os.path.realpath(space.caller.db):
-        raise Refused("That file is the store itself.", "Choose another.")
-    return path
+    space.caller.refuse_store(output)
+    return os.path.abspath(os.path.expanduser(output))
 
 
 def _write(space: Space, contents: Contents, path: str, *, watched: bool) -> None:

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.fixtures.project import Project
 
 
@@ -19,3 +21,11 @@ def test_an_export_makes_the_same_space_elsewhere_and_turns_travel_apart(project
     }
     assert len(digests) == 1
     assert other.json("recall", "hello", "--space", "app")["results"][0]["source_id"] == "t1"
+
+
+@pytest.mark.parametrize("command", [["export", "-o"], ["report", "-o"], ["backup", "create"]])
+@pytest.mark.parametrize("file", ["~/.smriti/store.db", "~/.smriti/store.db-wal"])
+def test_no_output_is_written_over_the_store(project, command, file):
+    project.add("fact", "Still here")
+    assert "is the store itself" in project(*command, file, code=1).err
+    assert project.texts() == ["Still here"]
