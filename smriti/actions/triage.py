@@ -44,7 +44,9 @@ def decide(
         kept, dropped = (_named(writer, references) for references in (keep, drop))
         if kept.keys() & dropped.keys() or (ALL in keep and ALL in drop):
             raise Misuse("A candidate cannot be both kept and dropped.", "Name it once.")
-        rest = {c.record.id: c.record for c in among if c.record.id not in (*kept, *dropped)}
+        # Someone may have changed them since they were listed.
+        now = writer.records.many(candidate.record.id for candidate in among)
+        rest = {r.id: r for r in now if r.is_candidate and r.id not in kept and r.id not in dropped}
         kept |= rest if ALL in keep else {}
         dropped |= rest if ALL in drop else {}
         return Triaged(
@@ -56,7 +58,7 @@ def decide(
 def _named(writer: Writer, references: Sequence[str]) -> dict[str, Record]:
     records = {reference: writer.find(reference) for reference in references if reference != ALL}
     for reference, record in records.items():
-        if (record.status, record.trust) != ("active", "candidate"):
+        if not record.is_candidate:
             raise Refused(
                 f"`{reference}` is not a candidate.", "`smriti record triage` lists those that are."
             )

@@ -90,6 +90,11 @@ class Record(NamedTuple):
         return self.status == "active" and self.trust != "candidate"
 
     @property
+    def is_candidate(self) -> bool:
+        """It waits to be kept or dropped."""
+        return self.status == "active" and self.trust == "candidate"
+
+    @property
     def standing(self) -> bool:
         """In force or finished: either way it holds its key."""
         return self.status in STANDING and self.trust != "candidate"

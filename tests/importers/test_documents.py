@@ -1,5 +1,7 @@
 import pytest
 
+from smriti.actions import triage
+
 NOTES = "# Handoff\n\n## Decisions\n- Keep the queue in SQLite\n- Retry three times\n"
 INSTRUCTIONS = """# Working here
 ## Database
@@ -48,6 +50,16 @@ def test_a_document_that_quotes_json_is_still_a_document(project):
     assert [source["format"] for source in project.json("import", "NOTES.md")["sources"]] == [
         "notes"
     ]
+
+
+def test_keeping_the_rest_respects_what_was_done_since_they_were_listed(project, space):
+    wrong = project.add("fact", "The cache is optional", "--candidate")
+    edited = project.add("fact", "The queue has one reader", "--candidate")
+    listed = triage.candidates(space)
+    project("record", "review", wrong["id"], "rejected")
+    project("record", "edit", edited["id"], "--text", "The queue has two readers")
+    triage.decide(space, [triage.ALL], [], listed)
+    assert project.texts() == ["The queue has two readers"]
 
 
 def test_triage_on_a_terminal_takes_one_key_for_each(project, monkeypatch):
