@@ -50,10 +50,7 @@ def edit(space: Space, reference: str, draft: Draft, revision: str | None = None
         record = changeable(writer, reference)
         if revision is not None:
             require_latest(writer, record, revision)
-        if len({side.content for side in writer.records.sides(record.id)}) > 1:
-            raise Refused(
-                f"`{reference}` is in conflict.", "Settle that first: `smriti conflicts`."
-            )
+        require_settled(writer, record, reference)
         _require_blockers(writer, draft)
         fields = said(writer.prepared(draft))
         if not fields:
@@ -140,6 +137,12 @@ def _require_blockers(writer: Writer, draft: Draft) -> None:
     for reference in draft.blocked_by or ():
         if reference.strip() and reference != draft.key:
             writer.records.find(reference)
+
+
+def require_settled(writer: Writer, record: Record, reference: str) -> None:
+    """A new revision replaces every side of a record, and so would settle its conflict unasked."""
+    if len({side.content for side in writer.records.sides(record.id)}) > 1:
+        raise Refused(f"`{reference}` is in conflict.", "Settle that first: `smriti conflicts`.")
 
 
 def require_latest(writer: Writer, record: Record, revision: str) -> None:

@@ -53,8 +53,7 @@ def _reviewable(writer: Writer, reference: str, revision: str | None) -> Record:
         records.require_latest(writer, record, revision)
     if record.status in ("rejected", "archived"):
         raise Refused(f"`{reference}` is {record.status}.", "Run `smriti record revive` first.")
-    if len({side.content for side in writer.records.sides(record.id)}) > 1:
-        raise Refused(f"`{reference}` is in conflict.", "Settle that first: `smriti conflicts`.")
+    records.require_settled(writer, record, reference)
     return record
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from smriti.actions import citing, evidence
+from smriti.actions import citing, evidence, links
 from smriti.actions.space import Space
 from smriti.actions.writer import Writer, revising
 from smriti.model.errors import Misuse, NotFound, did_you_mean
-from smriti.model.links import Evidence, Link
+from smriti.model.links import Evidence
 from smriti.model.records import Draft, Record
 from smriti.model.text import listed, one_line
 from smriti.trackers.registry import tracker_named, tracker_of
@@ -105,6 +105,5 @@ def _run_record(writer: Writer, cited: Evidence) -> Record:
 
 
 def _relate(writer: Writer, source: Record, relation: str, target: Record) -> None:
-    edges = {(link.relation, link.target) for link in writer.ledger.links.leaving(source.id)}
-    if (relation, target.id) not in edges and source.id != target.id:
-        writer.ledger.append(Link(source=source.id, relation=relation, target=target.id))
+    if source.id != target.id:
+        links.join(writer, source, relation, target)

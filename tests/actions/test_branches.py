@@ -103,6 +103,18 @@ def test_two_edits_of_one_record_conflict_and_either_can_win(project, forked):
     assert project.json("conflicts")["conflicts"] == []
 
 
+@pytest.mark.parametrize(
+    "link", ["docs depends_on build", "docs supersedes build", "logs invalidates docs"]
+)
+def test_a_link_never_settles_a_conflict_unasked(project, forked, link):
+    project.add("task", "Build it", "--key", "build")
+    project("record", "edit", "docs", "--priority", "90")
+    project("record", "edit", "docs", "--why", "Users ask", "--branch", "side")
+    conflicts = project.json("merge", "side")["conflicts"]
+    assert "is in conflict" in project("record", "link", *link.split(), code=1).err
+    assert project.json("conflicts")["conflicts"] == conflicts != []
+
+
 def test_abandoning_a_branch_leaves_a_failure_on_main(project, forked):
     project(
         "branch", "close", "app", "side", "--disposition", "abandoned", "--why", "One more server"
