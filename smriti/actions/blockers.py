@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from smriti.model.errors import Refused
-from smriti.model.records import Record, statement_print
+from smriti.model.records import Draft, Record, statement_print
 from smriti.model.text import folded
 from smriti.store.records import Records
+
+_LABELS_MATCHED = 20
 
 
 def handle(records: Records, reference: str) -> str:
@@ -14,6 +16,26 @@ def handle(records: Records, reference: str) -> str:
         iter(records.saying(statement_print("task", reference))), None
     )
     return found.handle if found else reference
+
+
+def named_by_siblings(records: Records, drafts: tuple[Draft, ...]) -> list[Draft]:
+    """In `Write docs (blocked by tests)` beside `Add tests`, the label becomes that task's slug."""
+    found, keys = list(drafts), {folded(draft.key) for draft in drafts if draft.key}
+    labels = dict.fromkeys(label for draft in drafts for label in draft.blocked_by or ())
+    unknown = [label for label in labels if folded(label) not in keys and not records.lookup(label)]
+    for label in unknown[:_LABELS_MATCHED]:
+        words = f" {folded(label)} "
+        matches = [
+            place
+            for place, draft in enumerate(found)
+            if draft.kind == "task"
+            and not draft.key
+            and label not in (draft.blocked_by or ())
+            and words in f" {folded(draft.text or '')} "
+        ]
+        if len(matches) == 1 and len(label) <= 40:
+            found[matches[0]] = found[matches[0]]._replace(key=label)
+    return found
 
 
 def refuse_cycles(records: Records, changed: list[Record]) -> None:

@@ -6,7 +6,7 @@ from smriti.actions import precedents
 from smriti.actions.space import Space
 from smriti.actions.writer import Outcome
 from smriti.model.kinds import ASSERTING
-from smriti.model.records import Record
+from smriti.model.records import Record, statement_print
 from smriti.model.text import one_line
 
 _CHECKED = 40
@@ -22,6 +22,8 @@ def about(space: Space, outcomes: Iterable[Outcome]) -> None:
         later.discard(record.id)  # Of two that clash in one write, the second gets the warning.
         if record.status == "done":
             finishes_another(space, record.text)
+        elif record.kind == "failure":
+            _fails_a_decision(space, record)
         elif record.kind in (*ASSERTING, *precedents.PROPOSING):
             _stands_against(space, record, {record.id, *later, *(r.id for r in outcome.replaced)})
 
@@ -37,6 +39,13 @@ def finishes_another(space: Space, text: str) -> None:
             f'"{one_line(text, 120)}" resembles the open task {_cited(space, task)}. If it is the '
             f"same work, run `smriti record done {task.handle}`."
         )
+
+
+def _fails_a_decision(space: Space, failure: Record) -> None:
+    with space.reading() as ledger:
+        same = ledger.records.saying(statement_print("decision", failure.text))
+    for decision in [record for record in same if record.in_force][:1]:
+        space.warn(_contradiction(space, failure, decision))
 
 
 def _stands_against(space: Space, record: Record, own: set[str]) -> None:

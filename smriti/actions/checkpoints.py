@@ -3,7 +3,7 @@
 import itertools
 from typing import NamedTuple
 
-from smriti.actions import cautions, records
+from smriti.actions import blockers, cautions, records
 from smriti.actions.queueing import queueable
 from smriti.actions.space import Space
 from smriti.actions.when import horizon
@@ -56,7 +56,10 @@ def create(
         if since:
             writer.basis = ledger.records_at(horizon(space, ledger, since))
         writer.checkpoint = ledger.new_id("checkpoint")
-        outcomes = [writer.put(record) for record in draft.records]
+        outcomes = [
+            writer.put(record)
+            for record in blockers.named_by_siblings(ledger.records, draft.records)
+        ]
         outcomes += [records.move(writer, reference, "done") for reference in draft.done]
         outcomes += [records.move(writer, reference, "archived") for reference in draft.retire]
         created = Created(seal(writer, checkpoint), tuple(outcomes), dry_run)

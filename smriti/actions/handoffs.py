@@ -97,7 +97,9 @@ def _open_task(ledger: Ledger, reference: str | None, claim: Claim | None) -> st
 def _checked(word: Word) -> Handoff:
     return Handoff(
         summary=drafts.required("The summary", word.summary),
-        outcome=one_of("outcome", word.outcome, OUTCOMES),
+        outcome=one_of(
+            "outcome", "completed" if word.outcome == "done" else word.outcome, OUTCOMES
+        ),
         next=drafts.names("The next steps", word.next),
         to=drafts.words("`to`", word.to or "", limits.NAME_CHARS) or None,
         files=drafts.names("The files", word.files[: limits.LIST_ITEMS]),

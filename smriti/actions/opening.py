@@ -141,6 +141,10 @@ def _entry(database: Database, caller: Caller, about: str | None) -> Entry:
             return entry
         if about and len(holders := spaces.holding(about)) == 1:
             return holders[0]
+        if caller.db != folders.store_path() and not os.path.exists(caller.db):
+            raise NotFound(
+                f"There is no store at {caller.db}.", "Check --db, or run `smriti init`."
+            )
         raise _unattached(caller.folder, [entry.info.name for entry in spaces.all()])
 
 

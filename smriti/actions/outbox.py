@@ -110,7 +110,7 @@ def _replay(space: Space, entry: Entry) -> None:
     module, name = entry.action.split(".")
     action = getattr(importlib.import_module(f"smriti.actions.{module}"), name)
     arguments = _arguments(action.__wrapped__, entry.arguments)
-    seen = set(space.seen)
+    seen = dict(space.seen)
     with _replaying(space, entry), space.writing() as ledger:
         if entry.space not in ledger.space_ids():
             raise Refused("It belongs to another space.")

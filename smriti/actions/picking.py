@@ -1,6 +1,7 @@
 """Choosing an agent's next task, and claiming it in the same step."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from smriti.actions import claims, leases, radar, unmerged
@@ -10,7 +11,7 @@ from smriti.model.errors import Contended, one_of
 from smriti.model.globs import overlap
 from smriti.model.kinds import INTENTS
 from smriti.model.records import Record
-from smriti.model.text import counted, folded
+from smriti.model.text import counted, folded, one_line
 from smriti.store.ledger import Ledger
 
 _COMPARED = 500
@@ -83,17 +84,17 @@ def _nothing_free(ledger: Ledger, live: list[Claim]) -> Contended:
     if not open_tasks:
         return Contended("There is no open task.", "Add one with `smriti record add task TEXT`.")
     held = {claim.task_id for claim in live}
-    claimed = sum(task.handle in held for task in open_tasks)
-    blocked = sum(not task.ready and task.handle not in held for task in open_tasks)
-    reasons = {
-        "claimed": claimed,
-        "blocked": blocked,
-        "for another agent or a skill that --can does not name": len(open_tasks)
-        - claimed
-        - blocked,
-    }
-    why = ", ".join(f"{number} {reason}" for reason, number in reasons.items() if number)
+    reasons = Counter("claimed" if t.handle in held else _withheld(ledger, t) for t in open_tasks)
+    why = ", ".join(f"{number} {reason}" for reason, number in reasons.most_common(6))
     return Contended(
         f"No task is free. Of {counted(len(open_tasks), 'open task')}: {why}.",
         "`smriti state` shows who is on what.",
     )
+
+
+def _withheld(ledger: Ledger, task: Record) -> str:
+    if not task.ready:
+        return "blocked"
+    if task.assignee and folded(task.assignee) != folded(ledger.actor.agent):
+        return f"for {one_line(task.assignee)}"
+    return "needing " + " ".join(f"--can {one_line(skill)}" for skill in task.needs)

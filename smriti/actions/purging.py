@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from smriti.actions import leases
 from smriti.actions.space import Space
 from smriti.model.copies import Copies
 from smriti.model.events import Event, understood
@@ -40,6 +41,11 @@ def purge(space: Space, reference: str) -> Purged:
         if quoting:
             others = listed(sorted(map(ledger.ids.short, quoting)), 10)
             space.warn(f"Other records hold some of the same words, and were left: {others}.")
+    if (remote := leases.remote_of(space)) is not None:
+        kept = "" if remote.is_server else " Git's history of the sync ref keeps the words."
+        space.warn(
+            f"Other machines erase it at their next sync.{kept} If it was a secret, rotate it."
+        )
     space.traces.erase()
     reports.discard(space.info.id)
     return Purged(record.id, len(history), len({mask.event for mask in masks}))

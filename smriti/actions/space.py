@@ -73,8 +73,8 @@ class Space:
         """Whether a write has gone to the outbox instead of the store."""
         self.warnings: list[str] = []
         """What the caller should know besides the result. Surfaces deliver and clear it."""
-        self.seen: set[str] = set()
-        """The records that the caller is being shown."""
+        self.seen: dict[str, str] = {}
+        """The revision of each record that the caller is being shown."""
         self.branch_id = MAIN
         if caller.branch:
             with self.reading() as ledger:
@@ -165,7 +165,7 @@ class Space:
 
     def show(self, records: Iterable[Record]) -> None:
         """Note that the caller is told of these, so that a correction can reach it later."""
-        self.seen.update(r.id for r in records if r.standing and r.trust != "disputed")
+        self.seen |= {record.id: record.revision for record in records if record.standing}
 
     def relative(self, path: str) -> str:
         """A path or pattern as stored: from the top of the checkout, with forward slashes."""

@@ -68,7 +68,7 @@ def mark_for(check: Check) -> str:
     """A few words for beside the record, or none where there is nothing to tell."""
     evidence = check.evidence
     if check.broken:
-        return f"stale evidence: {evidence.label} {check.detail}"
+        return f"stale: {evidence.label} {check.detail}"
     if evidence.kind == "test":
         outcome = "test failed" if evidence.exit_code else "test passed"
         return f"{outcome}, {check.detail}" if check.state == "outdated" else outcome

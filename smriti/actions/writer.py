@@ -10,7 +10,7 @@ from smriti.actions.space import Space
 from smriti.model import drafts
 from smriti.model.checkpoints import Disposition
 from smriti.model.errors import BadInput
-from smriti.model.records import Draft, Record, statement_print
+from smriti.model.records import Draft, Record
 from smriti.model.text import folded, one_line, task_slug
 from smriti.model.times import EPOCH
 from smriti.store.ledger import Ledger
@@ -74,8 +74,8 @@ class Writer:
         if standing := next((r for r in same if r.standing or _is_candidate(r)), None):
             return self._restate(standing, draft, [*named, *holders])
         reversed_ = [r for r in same if r.status in ("superseded", "rejected")]
-        if reversed_ and not named:
-            return Outcome("skipped", reversed_[0], reason=self._why_skipped(reversed_[0]))
+        if not named and (obstacle := self._in_the_way(draft, reversed_, holders)):
+            return obstacle
         # Naming one's own past self means: bring it back, in place of whatever replaced it.
         heirs = [self.records.current(r) for r in named if r.id in {old.id for old in reversed_}]
         return self._add(draft, [*heirs, *named, *holders])
@@ -127,7 +127,7 @@ class Writer:
 
     def _saying(self, draft: Draft) -> list[Record]:
         """The records that say the same. Under two different keys, one text is two statements."""
-        same = self.records.saying(statement_print(draft.kind, draft.text or "", draft.body or ""))
+        same = self.records.saying(draft.fingerprint)
         return [r for r in same if not (draft.key and r.key) or folded(draft.key) == folded(r.key)]
 
     def _restate(self, record: Record, draft: Draft, others: list[Record]) -> Outcome:
@@ -200,15 +200,28 @@ class Writer:
         sides = self.records.sides(stored.id)
         return next((side for side in sides if side.revision == stored.revision), stored)
 
-    def _why_skipped(self, old: Record) -> str:
-        short, now = self.ledger.ids.short, self.records.current(old)
-        if now.id == old.id:
-            fate = "was rejected" + (f" ({one_line(old.comment, 120)})" if old.comment else "")
+    def _in_the_way(
+        self, draft: Draft, reversed_: list[Record], holders: list[Record]
+    ) -> Outcome | None:
+        """What a draft would undo by accident, and the call that would do it on purpose."""
+        short = self.ledger.ids.short
+        if not (record := next(iter(reversed_ or holders), None)):
+            return None
+        now = self.records.current(record)
+        if reversed_:
+            fate = f'superseded by [{short(now.id)}] "{one_line(now.text, 120)}"'
+            if now.id == record.id:
+                fate = "rejected" + (f" ({one_line(now.comment, 120)})" if now.comment else "")
+            problem = f'"{one_line(record.text, 120)}" [{short(record.id)}] was {fate}'
+        elif now.kind != draft.kind and "task" in (now.kind, draft.kind):
+            problem = f'The key `{now.key}` belongs to the {now.kind} "{one_line(now.text, 120)}"'
+        elif draft.fingerprint in (past.fingerprint for past in self.records.history(now.id)):
+            problem = f'[{short(now.id)}] once said that, but now says "{one_line(now.text, 120)}"'
         else:
-            fate = f'was superseded by [{short(now.id)}] "{one_line(now.text, 120)}"'
-        return (
-            f'"{one_line(old.text, 120)}" [{short(old.id)}] {fate}. To bring it back on purpose, '
-            f"write it again with `--supersedes {short(now.id)}` (in JSON, `supersedes`)."
+            return None
+        call = f"`--supersedes {short(now.id)}` (in JSON, `supersedes`)"
+        return Outcome(
+            "skipped", record, reason=f"{problem}. If you mean it, write it with {call}."
         )
 
 
@@ -236,8 +249,8 @@ def _updatable(draft: Draft, holders: list[Record], named: list[Record]) -> Reco
 def _warn_of_loose_ends(space: Space, records: Records, record: Record) -> None:
     if record.conflict:
         space.warn(
-            f"[{space.short(record.id)}] conflicts with another record. Both stand "
-            "until someone resolves it: see `smriti conflicts`."
+            f"[{space.short(record.id)}] conflicts with {_rival(space, records, record)}. Both "
+            "stand until someone resolves it: see `smriti conflicts`."
         )
     for label in record.waits_for:
         if not records.lookup(label):
@@ -245,3 +258,8 @@ def _warn_of_loose_ends(space: Space, records: Records, record: Record) -> None:
                 f"`{record.handle}` waits for `{one_line(label, 80)}`, which is no record yet. It "
                 "stays blocked until a task with that slug is done, or its blockers are edited."
             )
+
+
+def _rival(space: Space, records: Records, record: Record) -> str:
+    rivals = records.rivals(record)
+    return " and ".join(f'[{space.short(r.id)}] "{one_line(r.text, 80)}"' for r in rivals[:2])

@@ -97,7 +97,8 @@ class Scene:
             marks.append(record.trust)
         if record.status == "active" and (cause := self._cause_for_doubt(record)):
             marks.append(f"rests on {fault_of(cause) or 'stale'} {self.short(cause.id)}")
-        return marks + [mark for one in self.observations if (mark := one.mark(record))]
+        observed = [mark for one in self.observations if (mark := one.mark(record))]
+        return [m for m in marks if not any(o.startswith(f"{m}:") for o in observed)] + observed
 
     def _cause_for_doubt(self, record: Record) -> Record | None:
         if cause := self.undermined.get(record.id):

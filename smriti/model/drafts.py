@@ -5,7 +5,7 @@ from typing import Any
 from smriti.model import codec, limits
 from smriti.model.checkpoints import CheckpointDraft
 from smriti.model.errors import BadInput, one_of
-from smriti.model.kinds import INTENTS, kind_named
+from smriti.model.kinds import INTENTS, KINDS, kind_named
 from smriti.model.records import Draft
 from smriti.model.secrets import redact
 from smriti.model.text import one_line, storable
@@ -114,7 +114,7 @@ def checkpoint_from_json(data: codec.Json) -> CheckpointDraft:
         raise codec.mistyped("", "an object", data)
     given = {name: v for name, v in data.items() if v is not None and name not in _IGNORED}
     if unknown := [name for name in given if name not in _TOP_FIELDS]:
-        raise codec.unknown_field("", unknown[0], _TOP_FIELDS)
+        raise _unknown(unknown[0])
     records: list[Draft] = []
     for name, kind in _LISTS.items():
         items = given.pop(name, [])
@@ -127,6 +127,14 @@ def checkpoint_from_json(data: codec.Json) -> CheckpointDraft:
     if "title" in given:
         given.setdefault("message", codec.decode(str, given.pop("title"), "title"))
     return codec.decode(CheckpointDraft, given, strict=True)._replace(records=tuple(records))
+
+
+def _unknown(field: str) -> BadInput:
+    error = codec.unknown_field("", field, _TOP_FIELDS)
+    kinds = [kind.name for kind in KINDS.values() if kind.plural == field]
+    if kinds and kinds[0] != "question":
+        error.hint = f'Use `records`, with items like {{"kind": "{kinds[0]}", "text": "..."}}.'
+    return error
 
 
 def draft_from_json(kind: str, item: codec.Json, where: str) -> Draft:

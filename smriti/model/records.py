@@ -32,6 +32,10 @@ class Draft(NamedTuple):
     language: str | None = None
     supersedes: tuple[str, ...] = ()
 
+    @property
+    def fingerprint(self) -> int:
+        return statement_print(self.kind, self.text or "", self.body or "")
+
 
 class Record(NamedTuple):
     """One revision of one statement. Every revision is whole, so none needs another to be read."""

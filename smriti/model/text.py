@@ -1,6 +1,7 @@
 """Comparing text, and printing it so that it stays data."""
 
 import os
+import re
 import unicodedata
 
 from smriti.model.ids import derived_id
@@ -33,6 +34,8 @@ def storable(text: str) -> str:
 
 def printable(text: str) -> str:
     """Text with its lines kept and everything that could steer a terminal removed."""
+    if "\x1b[" in text:  # Without its escape, a colour code would be left as noise.
+        text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     return text.replace("\r\n", "\n").translate(_CONTROLS)
 
 

@@ -55,7 +55,7 @@ def span(length: timedelta) -> str:
     """`30m`, `3h 20m` or `12d`."""
     minutes = max(0, round(length.total_seconds() / 60))
     if minutes < 60:
-        return f"{minutes}m"
+        return f"{minutes or '<1'}m"
     if minutes < 600 and minutes % 60:
         return f"{minutes // 60}h {minutes % 60}m"
     return f"{minutes // 60}h" if minutes < 48 * 60 else f"{minutes // 1440}d"

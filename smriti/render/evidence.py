@@ -86,7 +86,18 @@ def checked(space: Space, result: "Checked", limit: int | None = 50) -> Reply:
 
 def _outcome(space: Space, result: "Checked") -> str:
     if not result.stale:
-        return ""
+        sound = set(result.records) - {c.evidence.record for c in result.checks if c.broken}
+        ids = listed(
+            [
+                space.short(r.id)
+                for r in result.records.values()
+                if r.id in sound and r.trust == "stale"
+            ],
+            10,
+        )
+        return (
+            ids and f"Still marked stale: {ids}. `smriti record review ID provisional` clears it."
+        )
     ids = listed([f"[{space.short(record.id)}]" for record in result.stale], 10)
     lead = "Now stale" if result.recorded else "Would be stale"
     return f"{lead}: {ids}. Cite again what is still true, and supersede what is not."

@@ -51,7 +51,10 @@ def outcome_lines(space: Space, outcome: "Outcome", lead: str = "") -> list[str]
     verb = verbs.get(outcome.verb, outcome.verb).capitalize()
     return [
         f"{lead}{verb} {record_line(space, outcome.record)}",
-        *(f'  Replaces "{one_line(r.text, 120)}" [{space.short(r.id)}]' for r in outcome.replaced),
+        *(
+            f'  Replaces {one_line(r.kind)} "{one_line(r.text, 120)}" [{space.short(r.id)}]'
+            for r in outcome.replaced
+        ),
     ]
 
 

@@ -187,16 +187,24 @@ class Records:
             groups.append([*(other for group in near for other in group), record])
         return [Conflict(tuple({r.content: r for r in group}.values())) for group in groups]
 
-    def no_longer_sound(self, record_ids: Iterable[str]) -> list[Record]:
-        """Those of these records that are now superseded, retired or disputed."""
-        unsound = self._rows.column(
-            f"""SELECT DISTINCT h.record FROM json_each(:ids) i CROSS JOIN {self._here}
-                AND h.record = i.value
-                AND (+h.status NOT IN ('active', 'done') OR +h.trust = 'disputed')""",
-            ids=json.dumps(list(record_ids)),
+    def rivals(self, record: Record) -> list[Record]:
+        """The other sides of a record's conflict."""
+        kin = self.select("h.lineage = :it AND h.standing = 1", it=record.lineage or record.id)
+        near = (*self.sides(record.id), *self.holders(record.key or ""), *kin)
+        return list(
+            {r.revision: r for r in near if r.conflict and r.content != record.content}.values()
+        )
+
+    def moved_on(self, revisions: dict[str, str]) -> list[Record]:
+        """Given a revision for each of some records, those records in which it was replaced."""
+        changed = self._rows.column(
+            f"""SELECT h.record FROM json_each(:pairs) i CROSS JOIN {self._here}
+                AND h.record = i.key
+                GROUP BY i.key HAVING NOT max(h.revision = i.value AND h.successor IS NULL)""",
+            pairs=json.dumps(revisions),
             name=self.view.name,
         )
-        return self.many(unsound)
+        return self.many(changed)
 
     def differing(self, other: "Records") -> set[str]:
         """The records whose heads are not the same in another view."""

@@ -25,7 +25,7 @@ KEPT_FOR = timedelta(days=30)
 
 _TABLES = {
     "activity": "session, agent, started, active, PRIMARY KEY (space, session, agent)",
-    "shown": "session, branch, record, at, PRIMARY KEY (space, session, branch, record)",
+    "shown": "session, branch, record, revision, at, PRIMARY KEY (space, session, branch, record)",
     "used": "record, times, at, PRIMARY KEY (space, record)",
     "served": "day, agent, command, calls, tokens, PRIMARY KEY (space, day, agent, command)",
     "memos": "topic, key, value, at, PRIMARY KEY (space, topic, key)",
@@ -80,27 +80,27 @@ class Traces:
         found = self._run("SELECT session, agent, started, active FROM activity WHERE space = ?")
         return [Session(one, agent, from_iso(a), from_iso(b)) for one, agent, a, b in found]
 
-    def show(self, session: str, branch_id: str, record_ids: Iterable[str], now: datetime) -> None:
-        """Remember that a session now knows these records, and that they were of use."""
-        ids = json.dumps(sorted(set(record_ids)))
+    def show(self, session: str, branch_id: str, revisions: dict[str, str], now: datetime) -> None:
+        """Remember which revision of each record a session now knows, and that it was of use."""
+        pairs = json.dumps(revisions)
         with self.exclusively():
-            sql = "INSERT OR REPLACE INTO shown SELECT ?1, ?2, ?3, value, ?4 FROM json_each(?5)"
-            self._run(sql, session, branch_id, iso(now), ids)
-            sql = """INSERT INTO used SELECT ?1, value, 1, ?2 FROM json_each(?3) WHERE 1
+            sql = "REPLACE INTO shown SELECT ?1, ?2, ?3, key, value, ?4 FROM json_each(?5)"
+            self._run(sql, session, branch_id, iso(now), pairs)
+            sql = """INSERT INTO used SELECT ?1, key, 1, ?2 FROM json_each(?3) WHERE 1
                 ON CONFLICT DO UPDATE SET times = times + 1, at = ?2"""
-            self._run(sql, iso(now), ids)
+            self._run(sql, iso(now), pairs)
 
-    def shown(self, session: str) -> dict[str, list[str]]:
-        """For each branch, the records that a session was shown on it."""
-        sql = """SELECT branch, json_group_array(record) FROM shown
+    def shown(self, session: str) -> dict[str, dict[str, str]]:
+        """For each branch, the revision of each record that a session was shown on it."""
+        sql = """SELECT branch, json_group_object(record, revision) FROM shown
             WHERE space = ? AND session = ? GROUP BY branch"""
         return {branch: json.loads(records) for branch, records in self._run(sql, session)}
 
-    def unshow(self, session: str, branch_id: str, record_ids: Iterable[str]) -> set[str]:
-        """Take records off a session's list. Of two callers at once, one gets each."""
+    def unshow(self, session: str, branch_id: str, revisions: Iterable[str]) -> set[str]:
+        """Take revisions off a session's list. Of two callers at once, one gets each."""
         sql = """DELETE FROM shown WHERE space = ? AND session = ? AND branch = ?
-            AND record IN (SELECT value FROM json_each(?)) RETURNING record"""
-        return {row[0] for row in self._run(sql, session, branch_id, json.dumps(list(record_ids)))}
+            AND revision IN (SELECT value FROM json_each(?)) RETURNING revision"""
+        return {row[0] for row in self._run(sql, session, branch_id, json.dumps(list(revisions)))}
 
     def uses(self) -> dict[str, tuple[int, datetime]]:
         """For each record that was ever served: how often, and when last."""

@@ -55,3 +55,8 @@ def test_a_completed_handoff_points_to_the_task_that_it_leaves_open(project):
 def test_statements_about_different_numbered_things_do_not_clash(project):
     project.add("decision", "Put a lease in front of billing queue 77")
     assert project.add("decision", "Put a lease in front of auth queue 78")["warnings"] == []
+
+
+def test_a_failure_that_is_still_a_decision_warns(project):
+    project.add("decision", "Use gRPC")
+    assert "supersedes" in project.add("failure", "Use gRPC")["warnings"][0]

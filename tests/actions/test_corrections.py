@@ -55,3 +55,18 @@ def test_a_read_during_someone_elses_write_is_remembered(project, home):
 def test_a_retirement_is_a_correction_too(project, told):
     project("record", "retire", "db", "--why", "No longer needed")
     assert "retired by tester" in corrections(told)[0]
+
+
+def test_new_words_are_a_correction_and_a_new_priority_is_not(project, told):
+    project("record", "edit", "db", "--priority", "80")
+    assert corrections(told) == []
+    project("record", "edit", "db", "--text", "Use Postgres")
+    assert 'changed by tester to "Use Postgres"' in corrections(told)[0]
+
+
+def test_a_rejection_after_a_dispute_is_told_too(project, told):
+    project("record", "review", "db", "disputed")
+    assert "disputed" in corrections(told)[0]
+    assert told.json("state")["warnings"] == []
+    project("record", "retire", "db", "--rejected")
+    assert "rejected" in corrections(told)[0]

@@ -31,7 +31,7 @@ def accept(project):
 
 
 def marked(project):
-    return "stale evidence" in project("state").out
+    return "stale: " in project("state").out
 
 
 def test_each_form_of_ref_is_understood(cited):
@@ -81,7 +81,7 @@ def test_citing_twice_keeps_one(cited):
 def test_changed_lines_are_marked_at_once_and_recorded_by_a_check(cited):
     assert not marked(cited)
     cited.write("api.py", edited(11, "line XX"))
-    assert "stale evidence: api.py:10-12 changed" in cited("state").out
+    assert "stale: api.py:10-12 changed" in cited("state").out
     assert "evidence_changed" in [item["kind"] for item in cited.json("state")["attention"]]
     assert (states(cited), trust(cited)) == (["changed"], "provisional")
 

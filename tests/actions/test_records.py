@@ -215,3 +215,23 @@ def test_half_a_surrogate_pair_is_no_crash(project):
     assert project.checkpoint(decisions=["a \ud800 b"])["added"][0]["text"] == "a ? b"
     project("checkpoint", "create", stdin='{"message": "m", "done": ["\\ud800"]}', code=1)
     assert "UTF-8" in project("show", "\udc80", code=1).err
+
+
+def test_words_that_were_edited_away_do_not_come_back_by_accident(project):
+    project.add("fact", "Timeout is 5s", "--key", "timeout")
+    project("record", "edit", "timeout", "--text", "Timeout is 60s")
+    assert (
+        "--supersedes"
+        in project("record", "add", "fact", "Timeout is 5s", "--key", "timeout", code=1).err
+    )
+
+
+def test_a_decision_does_not_take_a_tasks_slug_by_accident(project):
+    project.add("task", "Add auth", "--key", "auth")
+    project("record", "add", "decision", "Use OAuth", "--key", "auth", code=1)
+    assert project.texts() == ["Add auth"]
+
+
+def test_a_blocker_may_name_a_task_beside_it_by_a_word(project):
+    project.checkpoint(tasks=[{"text": "Write docs", "blocked_by": "tests"}, "Add tests"])
+    assert project.json("claim", "done", project.json("claim", "next")["id"])["unblocked"]
