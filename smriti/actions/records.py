@@ -98,6 +98,8 @@ def move(writer: Writer, reference: str, status: str, why: str = "") -> Outcome:
         return Outcome("unchanged", record)
     if status == "done" and record.status in ("rejected", "archived"):
         raise Refused(f"`{reference}` is {record.status}.", "Run `smriti record revive` first.")
+    if len({side.content for side in writer.records.sides(record.id)}) > 1:
+        writer.space.warn(f"This settles a conflict in `{reference}`; `smriti show` has each side.")
     change, comment = "finished" if status == "done" else "retired", drafts.words("The reason", why)
     return Outcome("updated", writer.revise(record, change, status=status, comment=comment))
 

@@ -23,7 +23,7 @@ class Line(NamedTuple):
 
     def spelled(self, width: int = _LONGEST) -> str:
         words = one_line(self.words, width)
-        if words[:1] in "#>" and not self.lead.strip("- "):
+        if words.startswith(("#", ">")) and not self.lead.strip("- "):
             words = "\\" + words  # Even in a list item, Markdown would read a heading.
         return f"{self.lead}{words} {one_line(self.tail)}".rstrip() + "\n"
 

@@ -88,12 +88,7 @@ SMRITI = Group(
   smriti checkpoint create --extract < NOTES.md
   smriti handoff "Limiter works" --next "Test a restart"
 """,
-    {
-        name: place
-        for commands in COMMANDS.values()
-        for name, place in commands.items()
-        if os.path.exists(f"{os.path.dirname(__file__)}/{place.partition(chr(58))[0]}.py")
-    },
+    {name: place for commands in COMMANDS.values() for name, place in commands.items()},
 )
 
 

@@ -51,7 +51,10 @@ def listing(space: Space, found: list[Summary], limit: int | None = None) -> Rep
         encode(s.branch) | {"head": s.head and s.head.id, "checkpoints": s.checkpoints}
         for s in shown
     ]
-    return Reply(joined(map(line, shown), left_out(len(shown), len(found))), {"branches": data})
+    return Reply(
+        joined(map(line, shown), left_out(len(shown), len(found))),
+        {"branches": data, "omitted": len(found) - len(shown)},
+    )
 
 
 def closed(space: Space, result: Closed) -> Reply:

@@ -74,5 +74,5 @@ def agents(space: Space, found: list[Agent], limit: int | None = None) -> Reply:
     ]
     return Reply(
         joined(map(line, shown), left_out(len(shown), len(found))) or "No agents yet.",
-        {"agents": data},
+        {"agents": data, "omitted": len(found) - len(shown)},
     )

@@ -22,7 +22,8 @@ def listing(infos: list[SpaceInfo], limit: int | None = None) -> Reply:
     lines = [f"- {space_line(info)}" for info in infos[:limit]]
     text = joined(lines, left_out(len(lines), len(infos)))
     return Reply(
-        text or "No spaces yet. Run `smriti init` in a project.", {"spaces": encode(infos[:limit])}
+        text or "No spaces yet. Run `smriti init` in a project.",
+        {"spaces": encode(infos[:limit]), "omitted": len(infos) - len(lines)},
     )
 
 
