@@ -19,7 +19,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 
-import harness  # noqa: F401  (It puts this checkout on the path.)
 from continuity_history import Change, History, Need, Session
 from harness import scratch_space
 
