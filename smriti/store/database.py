@@ -129,9 +129,10 @@ class Database:
         """Wait in short rounds, so that every waiter has the same chance.
 
         Within one wait SQLite tries ever less often, so in a crowd the first to come would starve.
+        A caller that has the usual patience waits on for as long as others are getting through.
         """
         with self.impatient(_ROUND_MILLISECONDS) as patience:
-            deadline = time.monotonic() + patience / 1000
+            deadline, progress = time.monotonic() + patience / 1000, None
             while True:
                 try:
                     self.conn.execute("BEGIN IMMEDIATE")
@@ -139,6 +140,12 @@ class Database:
                 except sqlite3.OperationalError as error:
                     if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
                         raise
+                if patience >= WAIT_SECONDS * 1000:
+                    # Without WAL, the holder can keep even this read out.
+                    with contextlib.suppress(sqlite3.OperationalError):
+                        seen = self.conn.execute("PRAGMA data_version").fetchall()
+                        if seen != progress:
+                            deadline, progress = time.monotonic() + patience / 1000, seen
 
     @contextlib.contextmanager
     def impatient(self, at_most: int = 20) -> Iterator[int]:

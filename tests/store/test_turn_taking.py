@@ -1,8 +1,10 @@
 import contextlib
 import threading
+from types import SimpleNamespace
 
 import pytest
 
+from smriti.store import database
 from smriti.store.database import Busy, Database
 
 
@@ -43,3 +45,25 @@ def test_a_writer_gives_up_at_its_deadline_and_keeps_its_patience(pair):
         with pytest.raises(Busy), waiter.writing():
             pass
         assert waiter.conn.execute("PRAGMA busy_timeout").fetchone() == (250,)
+
+
+@pytest.mark.parametrize("others_commit", [True, False])
+def test_a_patient_writer_waits_on_only_while_others_get_through(pair, monkeypatch, others_commit):
+    holder, path = pair
+    rounds = []
+
+    def half_a_minute_passes(statement):
+        if statement == "BEGIN IMMEDIATE":
+            rounds.append(statement)
+            if others_commit:
+                holder.conn.execute(f"CREATE TABLE t{len(rounds)} (x)")
+                holder.conn.execute("COMMIT")
+                holder.conn.execute("BEGIN IMMEDIATE" if len(rounds) < 6 else "")
+
+    monkeypatch.setattr(database, "time", SimpleNamespace(monotonic=lambda: 30 * len(rounds)))
+    with contextlib.closing(Database.open(path)) as waiter:
+        holder.conn.execute("BEGIN IMMEDIATE")
+        waiter.conn.set_trace_callback(half_a_minute_passes)
+        with contextlib.nullcontext() if others_commit else pytest.raises(Busy), waiter.writing():
+            pass
+    assert len(rounds) == (6 if others_commit else 3)
