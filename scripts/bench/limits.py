@@ -109,8 +109,8 @@ def cases() -> Iterator[Case]:
         items = numbered("Use the cache for page ", MANY + extra).splitlines()
         yield checkpoint(f"items{over}", decisions=items, refused=refused)
     yield checkpoint("done too long", done=["k"] * (MANY + 1), refused=True)
-    chain = [{"id": f"t{n}", "text": f"Step {n}", "blocked_by": f"t{n + 1}"} for n in range(5000)]
-    yield checkpoint("chain of 5,000 tasks", tasks=[*chain, {"id": "t5000", "text": "First"}])
+    chain = [{"id": f"t{n}", "text": f"Step {n}", "blocked_by": f"t{n + 1}"} for n in range(4999)]
+    yield checkpoint("chain of 5,000 tasks", tasks=[*chain, {"id": "t4999", "text": "First"}])
     ports = [{"key": "port", "text": f"Cache on port {n}"} for n in range(5000)]
     yield checkpoint("5,000 reversals", decisions=ports)
     yield checkpoint("2,000 edits", tasks=[{"id": "t", "text": f"Do {n}"} for n in range(2000)])

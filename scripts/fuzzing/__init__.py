@@ -3,13 +3,11 @@
 import contextlib
 import random
 import signal
-import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 
 from fuzzing import events, parsers
 from fuzzing.lab import Finding, Lab
-from smriti.model.errors import SmritiError
 
 Target = Callable[[Lab, random.Random], None]
 
@@ -27,25 +25,19 @@ TARGETS: dict[str, Target] = {
 _STALL_SECONDS = 10
 
 
-def campaign(
-    lab: Lab, target: Target, seeds: Iterable[int], seconds: float = float("inf")
-) -> tuple[int, list[str]]:
-    """How many rounds were run, and the first finding of each kind."""
-    findings: dict[object, str] = {}
-    rounds, deadline = 0, time.process_time() + seconds
+def findings(lab: Lab, target: Target, seeds: Iterable[int]) -> Iterator[str]:
+    """The first of each kind, from one round for each seed."""
+    known = set()
     for seed in seeds:
-        if time.process_time() > deadline:
-            break
-        rounds += 1
         try:
-            with contextlib.suppress(SmritiError), _watchdog():
+            with _watchdog():
                 target(lab, random.Random(seed))
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)[-4:]
             kind = error.args[0] if isinstance(error, Finding) else (type(error), *frames[-1][:2])
-            places = "".join(traceback.format_list(frames))
-            findings.setdefault(kind, f"Seed {seed}: {error!r:.900}\n{places}")
-    return rounds, list(findings.values())
+            if kind not in known:
+                known.add(kind)
+                yield f"Seed {seed}: {error!r:.900}\n{''.join(traceback.format_list(frames))}"
 
 
 @contextlib.contextmanager

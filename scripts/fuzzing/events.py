@@ -60,10 +60,13 @@ def odd_history(lab: Lab, rng: Random) -> list[Event]:
     """The story, with some of its events changed in ways that are still accepted."""
     history = copy.deepcopy(lab.events)
     for _ in range(rng.choice([5, 30, 120])):
-        place = rng.randrange(len(history))
-        changed = _changed(rng, history[place], lab.ids)
-        with contextlib.suppress(BadInput):
-            history[place] = json.loads(to_line(from_line(json.dumps(changed))))
+        kind, seed = rng.choice(history)["kind"], rng.random()
+        alike = [place for place, event in enumerate(history) if event["kind"] == kind]
+        # The same change to many events of a kind is surer to reach what a command prints.
+        for place in rng.sample(alike, rng.choice([1, 1, 1, 1, (len(alike) + 1) // 2])):
+            changed = _changed(Random(seed), history[place], lab.ids)
+            with contextlib.suppress(BadInput):
+                history[place] = json.loads(to_line(from_line(json.dumps(changed))))
     return [from_line(json.dumps(event)) for event in history if rng.random() < 0.97]
 
 

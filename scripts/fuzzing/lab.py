@@ -41,7 +41,7 @@ CHECKPOINT = {
 _FORGERY = re.compile(f"(^|[\n\r\x85\u2028]){FORGED}|\x1b")
 
 
-class Finding(Exception):  # noqa: N818
+class Finding(Exception):
     """The first argument names its kind."""
 
 

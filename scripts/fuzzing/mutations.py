@@ -32,7 +32,7 @@ def text(rng: Random, seed: str, pieces: Sequence[str] = ()) -> str:
 
 
 def data(rng: Random, seed: object, known: Sequence[str] = ()) -> object:
-    """Change a few values, mostly to others of their type. `known` are texts that mean something."""
+    """Change a few values, mostly to others of their type. `known` texts mean something."""
     holder = [copy.deepcopy(seed)]
     for _ in range(rng.randint(1, 3)):
         parent, place = rng.choice(list(_places(holder)))

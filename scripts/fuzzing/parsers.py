@@ -11,6 +11,7 @@ from smriti.actions.opening import caller_from
 from smriti.hosts.table import EVENTS, HOSTS
 from smriti.importers.notes import extract
 from smriti.model import drafts
+from smriti.model.errors import BadInput
 from smriti.store.outbox import FOLDER
 
 _NOTE = """---
@@ -65,7 +66,10 @@ def notes(lab: Lab, rng: Random) -> None:
     docs = sorted(Path(__file__).parents[2].glob("docs/*.md"))
     seed = _NOTE if rng.random() < 0.8 else rng.choice(docs).read_text("utf-8")[:3000]
     note = mutations.text(rng, mutations.text(rng, seed, _MARKUP), _MARKUP)
-    found = extract(note)
+    try:
+        found = extract(note)
+    except BadInput:
+        return
     if found.draft.source != note or len(found.spans) != len(found.draft.records):
         raise Finding("Part of the note was lost.", note)
     if rng.random() < 0.1:
@@ -77,7 +81,10 @@ def checkpoints(lab: Lab, rng: Random) -> None:
     if rng.random() < 0.1:
         spelled = mutations.text(rng, spelled)
     elif rng.random() < 0.9:
-        drafts.checkpoint_from_json(data)
+        try:
+            drafts.checkpoint_from_json(data)
+        except BadInput:
+            return
     lab.reset(rng.choice(["empty", "story"]))
     lab("checkpoint", "create", stdin=spelled, sure=False)
     lab("state")

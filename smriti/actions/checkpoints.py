@@ -154,7 +154,8 @@ def _with_descendants(ledger: Ledger, first: Checkpoint) -> dict[str, Checkpoint
 def _checked(draft: CheckpointDraft) -> Checkpoint:
     if not draft.message.strip():
         raise BadInput("The checkpoint has no title.", "Give it a `message`, or pass -m TITLE.")
-    limits.at_most(limits.CHECKPOINT_ITEMS, "The checkpoint", draft.records)
+    items = (*draft.records, *draft.done, *draft.retire)
+    limits.at_most(limits.CHECKPOINT_ITEMS, "The checkpoint", items)
     return Checkpoint(
         message=drafts.required("The title", draft.message),
         objective=drafts.words("The objective", draft.objective.strip()),

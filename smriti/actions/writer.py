@@ -54,6 +54,7 @@ class Writer:
         """What the writer had seen, where that is older than the branch."""
         self.checkpoint: str | None = None
         self.written: list[Record] = []
+        self._replaced: set[str] = set()
         self.git = space.git_head()
         """Where in git the changes are made."""
 
@@ -167,8 +168,7 @@ class Writer:
         record = Record(self.ledger.new_id(f"{draft.kind} {draft.text}"), draft.kind)
         record = record._replace(**said(draft))
         # When one write splits a record in two, only the first part continues it.
-        taken = {old for new in self.written for old in new.replaces}
-        if before := next((r for r in replaced if r.revision not in taken), None):
+        if before := next((r for r in replaced if r.revision not in self._replaced), None):
             key = record.key or (before.key if before.kind == record.kind else None)
             record = record._replace(key=key, lineage=before.lineage or before.id)
             if before.status not in ("superseded", "active") and not draft.key:
@@ -197,6 +197,7 @@ class Writer:
             )
         )
         self.written.append(stored)
+        self._replaced.update(stored.replaces)
         sides = self.records.sides(stored.id)
         return next((side for side in sides if side.revision == stored.revision), stored)
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast, get_args, get_origin
 
 from smriti.model.errors import BadInput, did_you_mean
 from smriti.model.text import storable
-from smriti.model.times import from_iso, iso
+from smriti.model.times import YEARS, from_iso, iso
 
 T = TypeVar("T")
 Json = Any
@@ -178,6 +178,6 @@ def _time(data: Json, where: str) -> datetime:
         moment = from_iso(_text(data, where))
     except ValueError:
         moment = None
-    if moment is None or not 1900 <= moment.year <= 9000:
+    if moment is None or moment.year not in YEARS:
         raise BadInput(f"`{where}` is not a time.", "Write it like 2026-01-31T09:00:00Z.")
     return moment

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from smriti.model.text import unbroken
+
 
 class SmritiError(Exception):
     """Something failed or was refused. The message names the cause, the hint the next step."""
@@ -9,8 +11,8 @@ class SmritiError(Exception):
     exit_code = 1
 
     def __init__(self, message: str, hint: str = "") -> None:
-        super().__init__(message)
-        self.message = message
+        self.message = unbroken(message)  # It often quotes what was given or stored.
+        super().__init__(self.message)
         self.hint = hint
 
     def __str__(self) -> str:

@@ -8,9 +8,11 @@ NOTE_BYTES = 10_000_000
 TEXT_CHARS = 100_000
 NAME_CHARS = 200
 LIST_ITEMS = 1_000
-CHECKPOINT_ITEMS = 20_000
+CHECKPOINT_ITEMS = 5_000
+"""A checkpoint is one transaction, and every other writer waits for it."""
 NESTING = 32
 LEASE_HOURS = 24 * 366
+LAST_CLOCK = 2**48 - 1
 MIN_TOKENS = 50
 MAX_TOKENS = 1_000_000
 

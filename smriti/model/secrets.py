@@ -5,12 +5,14 @@ substring shows that it could match. No pattern rescans text, which keeps the ti
 """
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import cache
 
 REDACTED = "[REDACTED]"
 
 _SHORTEST = len("pwd=x")
+_LONG = 100_000
 _BASE64 = "[A-Za-z0-9+/=]"
 _KEY_LABEL = "[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _PEM_GAP = r"""(?:[\s>"']|\\[nr])*+"""
@@ -34,8 +36,20 @@ _PROSE = _words(
 )
 
 
+_lately_cleaned: deque[str] = deque(maxlen=2)
+"""A long text is redacted before the write lock is taken, and not searched again under it."""
+
+
 def redact(text: str) -> str:
     """The text with each secret replaced by `[REDACTED]`. Doing it again changes nothing."""
+    if len(text) < _LONG:
+        return _struck(text)
+    if text not in tuple(_lately_cleaned):
+        _lately_cleaned.append(text := _struck(text))
+    return text
+
+
+def _struck(text: str) -> str:
     # Striking one secret can lay bare the edge of another.
     while len(text) >= _SHORTEST and (spans := [*_shaped(text), *_named(text)]):
         kept: list[str] = []

@@ -15,6 +15,7 @@ _CONTROLS = {
     **dict.fromkeys([*range(9), *range(0x0B, 0x20), *range(0x7F, 0xA0), *_BIDI_CONTROLS], ""),
     **_LINE_BREAKS,
 }
+_BLANKED = dict.fromkeys([0x0A, *_CONTROLS], " ")
 
 
 def folded(text: str) -> str:
@@ -37,6 +38,11 @@ def printable(text: str) -> str:
     if "\x1b[" in text:  # Without its escape, a colour code would be left as noise.
         text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     return text.replace("\r\n", "\n").translate(_CONTROLS)
+
+
+def unbroken(text: str) -> str:
+    """Text of the same length, with a space for each line break and control code."""
+    return text if text.isprintable() else text.translate(_BLANKED)
 
 
 def one_line(text: str, width: int | None = None) -> str:

@@ -6,6 +6,8 @@ from smriti.model.errors import BadInput
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 END_OF_TIME = datetime(9001, 1, 1, tzinfo=UTC)
+YEARS = range(1900, END_OF_TIME.year)
+"""Those that a time may have, so that no sum or difference of two overflows."""
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
@@ -39,10 +41,14 @@ def moment_named(text: str, now: datetime, *, ahead: bool = False) -> datetime |
         return (midnight - timedelta(days=days)).astimezone(UTC)
     try:
         if (length := duration(text)) is not None:
-            return now + length if ahead else now - length
-        return from_iso(text) if "-" in text[:5] else None
+            moment = now + length if ahead else now - length
+        elif "-" in text[:5]:
+            moment = from_iso(text)
+        else:
+            return None
     except (ValueError, OverflowError):
         return None
+    return moment if moment.year in YEARS else None
 
 
 def deadline(text: str, now: datetime) -> datetime:

@@ -25,12 +25,11 @@ class Branches:
     @cached_property
     def _by_id(self) -> dict[str, Branch]:
         branches = {MAIN: Branch()}
+        taken = {MAIN}
         for branch in self._rows.every(Branch):
             # Two machines can each make a branch of one name.
-            taken = any(
-                other.name.casefold() == branch.name.casefold() for other in branches.values()
-            )
-            name = f"{branch.name}~{branch.id[:SHORT]}" if taken else branch.name
+            name = branch.name + f"~{branch.id[:SHORT]}" * (branch.name.casefold() in taken)
+            taken.add(name.casefold())
             branches[branch.id] = branch._replace(name=name)
         for change in self._rows.every(Disposition):
             if closed := branches.get(change.branch_id):

@@ -105,11 +105,18 @@ class Records:
 
     def current(self, record: Record) -> Record:
         """What stands at the end of the chain of records that superseded this one."""
-        passed = {record.id}
-        while record.superseded_by and record.superseded_by not in passed:
-            passed.add(record.superseded_by)
-            record = self.get(record.superseded_by) or record
-        return record
+        if not record.superseded_by:
+            return record
+        chain = self._rows.column(
+            f"""WITH RECURSIVE chain (id) AS (VALUES (:next) UNION
+                    SELECT h.successor FROM chain c CROSS JOIN {self._here}
+                    AND h.record = c.id AND h.successor != :id)
+                SELECT id FROM chain""",
+            id=record.id,
+            next=record.superseded_by,
+            name=self.view.name,
+        )
+        return next(filter(None, map(self.get, reversed(chain))), record)
 
     def in_force(self, kind: str, now: datetime, *, dormant: bool = False) -> Iterator[Record]:
         """The fresh records of a kind, or else its dormant ones, best first."""
@@ -180,12 +187,8 @@ class Records:
         return int(self._rows.one(sql, name=self.view.name, **wanted._asdict()))
 
     def conflicts(self) -> list[Conflict]:
-        groups: list[list[Record]] = []
-        for record in self.select("h.conflict = 1 ORDER BY h.clock, h.revision"):
-            near = [g for g in groups if any(_rivals(record, other) for other in g)]
-            groups = [g for g in groups if g not in near]
-            groups.append([*(other for group in near for other in group), record])
-        return [Conflict(tuple({r.content: r for r in group}.values())) for group in groups]
+        heads = list(self.select("h.conflict = 1 ORDER BY h.clock, h.revision"))
+        return [Conflict(tuple({r.content: r for r in group}.values())) for group in _rivals(heads)]
 
     def rivals(self, record: Record) -> list[Record]:
         """The other sides of a record's conflict."""
@@ -285,6 +288,22 @@ def _condition(wanted: Filter) -> str:
     return " AND ".join(["h.twin = 0", *used])
 
 
-def _rivals(one: Record, other: Record) -> bool:
-    same_key = one.key is not None and folded(one.key) == folded(other.key or "")
-    return one.id == other.id or same_key or (one.lineage or one.id) == (other.lineage or other.id)
+def _rivals(heads: list[Record]) -> list[list[Record]]:
+    """Heads in groups, joined by a record, a key or a lineage. The group changed last is last."""
+    leaders: dict[tuple[str, str], tuple[str, str]] = {}
+
+    def leader(name: tuple[str, str]) -> tuple[str, str]:
+        while (above := leaders.setdefault(name, name)) != name:
+            leaders[name] = name = leaders[above]
+        return name
+
+    for head in heads:
+        keys = [("key", folded(head.key))] if head.key else []
+        for name in (("lineage", head.lineage or head.id), *keys):
+            leaders[leader(name)] = leader(("record", head.id))
+    groups: dict[tuple[str, str], list[Record]] = {}
+    for head in heads:
+        group = groups.pop(name := leader(("record", head.id)), [])
+        group.append(head)
+        groups[name] = group
+    return list(groups.values())

@@ -10,6 +10,7 @@ from typing import Any
 
 from smriti.model.events import TYPES, Event, understood, value_of
 from smriti.model.ids import MAIN
+from smriti.model.tidying import tidied
 from smriti.store import index
 from smriti.store.database import Database
 from smriti.store.fold import graph, purge, work
@@ -54,6 +55,7 @@ class Fold:
             if event.text is None:
                 purge.rewrite(self._pending, seq, lambda _: None)
             return False
+        event = tidied(event)
         event = event._replace(text=purge.surviving_text(self._rows, event))
         cursor = self._rows.conn.execute(
             f"INSERT INTO events (home, {', '.join(Event._fields)}) VALUES (?{', ?' * len(event)})",

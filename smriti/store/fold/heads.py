@@ -9,7 +9,7 @@ from smriti.model.kinds import RATINGS, TRUST
 from smriti.model.records import Feedback, Record
 from smriti.model.text import folded
 from smriti.model.times import END_OF_TIME, from_iso
-from smriti.store.rows import EVENT, WIDTH, Rows
+from smriti.store.rows import EVENT, Rows
 
 PINNED = 1_000
 """Added to the rank of a pinned record, far above anything else that can be."""
@@ -89,10 +89,14 @@ class Heads:
                 )
             )
             neighbours.update(self._insert(record))
+        # Thousands of heads can share a key, and comparing them once is enough.
+        compared: set[tuple[int, object]] = set()
         for neighbourhood in neighbours:
-            self.compare(*neighbourhood)
+            shared = list(enumerate(neighbourhood))
+            self._compare(*(None if one in compared else one[1] for one in shared))
+            compared.update(shared)
 
-    def compare(self, record: object, key: object, lineage: object, fingerprint: object) -> None:
+    def _compare(self, record: object, key: object, lineage: object, fingerprint: object) -> None:
         """Mark, among the heads that share any of these, the twins and the conflicts."""
         other = f"SELECT 1 FROM {self._view.heads} o WHERE o.home = :home AND o.branch = :name"
         equal = "(o.fingerprint = h.fingerprint AND o.key IS h.key AND o.status = h.status)"
@@ -121,30 +125,35 @@ class Heads:
         )
 
     def _insert(self, record_id: str) -> list[tuple[object, ...]]:
+        # A record can have thousands of revisions, so the plainly replaced are sifted out in SQL.
         found = self._rows.run(
-            f"""SELECT {EVENT}, e.seq FROM revisions r INDEXED BY revisions_by_record
-                CROSS JOIN events e USING (seq) WHERE r.home = :home AND r.record = :record
-                AND {self._view.shows()} AND NOT {_WITHDRAWN} ORDER BY e.clock, e.id""",
+            f"""SELECT v.id, v.seq, e.clock, EXISTS ({self._replacing("v.id")} AND NOT {_WITHDRAWN})
+                FROM (SELECT r.id, r.seq FROM revisions r INDEXED BY revisions_by_record
+                    WHERE r.home = :home AND r.record = :record
+                    AND {self._view.shows()} AND NOT {_WITHDRAWN}) v
+                CROSS JOIN events e USING (seq) ORDER BY e.clock, e.id""",
             record=record_id,
             **self._values,
         ).fetchall()
         if not found:
             return []
-        revisions = [(Event(*row[:WIDTH]), row[WIDTH], self._replacer(row[0])) for row in found]
-        live = [revision for revision in revisions if revision[2] is None]
-        born = revisions[0][0].clock
-        return [self._put(*revision, born) for revision in live or revisions[-1:]]
+        born, (last, last_seq, *_) = found[0][2], found[-1]
+        live = [seq for one, seq, _, replaced in found if not (replaced or self._replacer(one))]
+        successor = None if live else self._replacer(last)
+        return [self._put(seq, successor, born) for seq in live or [last_seq]]
+
+    def _replacing(self, old: str) -> str:
+        """SQL for the revisions `r` in view that name another among those they replace."""
+        return f"""SELECT r.id, r.record, {_WITHDRAWN} FROM replaces x
+            CROSS JOIN revisions r ON r.home = x.home AND r.id = x.new
+            WHERE x.home = :home AND x.old = {old} AND {self._view.shows()}"""
 
     def _replacer(self, revision: str) -> str | None:
         """The record whose revision replaces this one, looking through any that were withdrawn."""
         waiting, tried = [revision], {revision}
         while waiting:
             for new, record, withdrawn in self._rows.run(
-                f"""SELECT r.id, r.record, {_WITHDRAWN} FROM replaces x
-                    CROSS JOIN revisions r ON r.home = x.home AND r.id = x.new
-                    WHERE x.home = :home AND x.old = :old AND {self._view.shows()}""",
-                old=waiting.pop(),
-                **self._values,
+                self._replacing(":old"), old=waiting.pop(), **self._values
             ).fetchall():
                 if not withdrawn:
                     return str(record)
@@ -153,7 +162,9 @@ class Heads:
                     waiting.append(new)
         return None
 
-    def _put(self, event: Event, seq: int, successor: str | None, born: int) -> tuple[object, ...]:
+    def _put(self, seq: int, successor: str | None, born: int) -> tuple[object, ...]:
+        sql = f"SELECT {EVENT} FROM events e WHERE e.seq = :seq"
+        event = Event(*self._rows.run(sql, seq=seq).fetchone())
         record = value_of(event, Record)
         if successor:
             record = record._replace(status="superseded")

@@ -1,0 +1,138 @@
+"""Faults that cross the layers, made as real as a test can make them."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+
+import pytest
+
+from smriti.model import limits
+from smriti.store import fulltext
+from tests.fixtures.project import TOP, new_repo
+from tests.store.test_database import KILL_AT, posix, python, store
+
+KEY = "ghp_" + "a1B2c3D4e5F6" * 3
+READ_ONLY = 'mount --bind "$HOME" "$HOME" && mount -o remount,bind,ro "$HOME" && exec "$@"'
+
+
+@posix
+@pytest.mark.parametrize("call", [1, 4])
+def test_an_import_killed_midway_leaves_the_old_data_and_a_retry_works(project, tmp_path, call):
+    project.add("fact", "old")
+    other = new_repo(tmp_path / "other", {"SMRITI_DB": str(tmp_path / "other.db")})
+    other.write("old.jsonl", project("export").out)
+    other("import", "old.jsonl")
+    other("attach", "app")
+    other.checkpoint(decisions=["one", "two", "three"])
+    project.write("new.jsonl", other("export").out)
+    code = KILL_AT.format(module="smriti.store.fold", owner="Fold", name="project", call=call)
+    child = python(project, code, "import", "new.jsonl")
+    child.communicate()
+    assert child.returncode == -signal.SIGKILL
+    assert project.texts() == ["old"]
+    project("import", "new.jsonl")
+    digests = {one.json("doctor", "--verify")["digest"] for one in (project, other)}
+    assert len(project.texts()) == 4 and len(digests) == 1
+
+
+def rename_module(home, old, new):
+    """Any use of a table whose module is unknown fails, as it does where SQLite lacks it."""
+    with contextlib.closing(sqlite3.connect(store(home), isolation_level=None)) as conn:
+        conn.execute("PRAGMA writable_schema = ON")
+        renamed = conn.execute(
+            "UPDATE sqlite_master SET sql = replace(sql, :old, :new) WHERE instr(sql, :old)",
+            {"old": old, "new": new},
+        )
+        return renamed.rowcount
+
+
+@pytest.mark.parametrize("made_without", [False, True])
+def test_without_fts5_all_works_and_the_index_catches_up(tmp_path, home, monkeypatch, made_without):
+    project = new_repo(tmp_path / "app")
+    with monkeypatch.context() as patch:
+        patch.setattr(fulltext, "available", lambda: not made_without)
+        project("init", "--no-hosts")
+        project.add("fact", "The code is hummingbird", "--key", "door")
+        tables = sum(rename_module(home, name, "absent5") for name in ("fts5", "FTS5"))
+        assert bool(tables) != made_without
+        patch.setattr(fulltext, "available", lambda: False)
+        project.checkpoint(decisions=["Cache pages"], failures=["Polling"])
+        project("record", "purge", "door", "-y")
+        for command in ("state", "recall cache", "context cache"):
+            assert "Cache pages" in project(*command.split()).out
+        assert "FTS5" in project("doctor").out
+    rename_module(home, "absent5", "fts5")
+    project("doctor", "--repair")
+    found = project("recall", "cache")
+    assert "Cache pages" in found.out and "FTS5" not in found.err
+
+
+def can_mount():
+    probe = ["unshare", "-rm", "true"]
+    return shutil.which("unshare") and not subprocess.run(probe, capture_output=True).returncode
+
+
+@pytest.mark.parametrize("writer_is_open", [False, True])
+def test_a_home_mounted_read_only_is_read_and_its_writes_wait(project, home, writer_is_open):
+    if not can_mount():
+        pytest.skip("needs a mount namespace")
+    program = ["unshare", "-rm", "sh", "-c", READ_ONLY, "sh", sys.executable, "-m", "smriti"]
+    inside = {"program": program, "env": {"PYTHONPATH": str(TOP)}}
+    with contextlib.closing(sqlite3.connect(store(home))) as conn:
+        if writer_is_open:
+            conn.execute("SELECT * FROM spaces").fetchall()
+        project.add("task", "Build the API", "--key", "api")
+        assert os.path.exists(f"{store(home)}-wal") == writer_is_open
+        assert "Queued" in project.process("record", "add", "fact", "Port 80", **inside).out
+        brief = project.process("state", **inside).out
+        assert "Build the API" in brief and "Port 80" in brief
+        assert "read-only" in project.process("claim", "next", code=1, **inside).err
+    assert project.texts() == ["Build the API", "Port 80"]
+
+
+def test_a_secret_in_any_field_is_absent_from_the_report(project):
+    project.add("task", f"Use {KEY} here", "--why", KEY, "--tag", KEY)
+    project.checkpoint(message=KEY, artifacts=[{"label": "Settings", "content": KEY}])
+    project("claim", "create", "--scope", KEY)
+    project("handoff", KEY, "--next", KEY)
+    project("report", "-o", "report.html")
+    page = (project.path / "report.html").read_text("utf-8")
+    assert "Use [REDACTED] here" in page and KEY[-20:] not in page
+
+
+def test_the_reader_of_a_compacted_conversation_still_holds_its_claim(project):
+    first, second = project.as_("a", "s1"), project.as_("a", "s2")
+    for one, scope in ((first, "Parser"), (second, "Printer")):
+        one("claim", "create", "--scope", scope)
+    payload = json.dumps({"session_id": "s1", "source": "compact", "cwd": str(project.path)})
+    said = project.as_("a")("hook", "session-start", stdin=payload).out
+    assert "a (you): Parser" in said and "a: Printer" in said
+
+
+def test_a_git_that_is_not_installed_stops_nothing_else(project, monkeypatch, tmp_path):
+    project.git("checkout", "-q", "--detach")
+    project.checkpoint(tasks=["Begin"])
+    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
+    project("claim", "next")
+    project("handoff", "Begun")
+    assert "Begun" in project("state").out
+    assert "git" in project("worktree", "open", code=1).err.lower()
+
+
+@pytest.mark.parametrize("when", ["0001-01-01", "99999w", "9999-12-31"])
+def test_a_time_too_far_off_is_refused(project, when):
+    assert "not a point in time" in project("state", "--as-of", when, code=1).err
+
+
+def test_an_error_that_quotes_its_input_stays_on_one_line(project):
+    assert "\n## Forged" not in project("changes", "--since", "x\n## Forged", code=1).err
+
+
+def test_what_a_checkpoint_finishes_counts_toward_its_limit(project):
+    payload = json.dumps({"message": "m", "done": ["k"] * (limits.CHECKPOINT_ITEMS + 1)})
+    assert "the limit is" in project("checkpoint", "create", stdin=payload, code=1).err
