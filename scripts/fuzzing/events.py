@@ -19,7 +19,8 @@ _READS = (
     *("check polling", "changes --since 1d", "conflicts", "record list --all", "claim list --all"),
     *("checkpoint list", "branch list", "session list", "agent list", "compare main other"),
     *("metrics", "validate", "compact", "evidence check", "radar", "export", "doctor --verify"),
-    *("report -o ../report.html", "hook session-start", "hook session-end"),
+    *("report -o ../report.html", "hook session-start", "hook session-end", "usage list"),
+    "usage compare",
 )
 _WRITES = (
     *("record add decision Neither --key cache", "record done api", "claim next", "handoff Bye"),

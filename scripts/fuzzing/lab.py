@@ -108,6 +108,9 @@ class Lab:
         self("claim", "done", self._made("claim", "create", "--scope", "Tidy", "--resource", "db"))
         self("handoff", "The cache works", "--next", "Test it", "--to", "b")
         self("record", "purge", "door", "--yes")
+        for variant in ("with", "without"):
+            figures = "--input-tokens 400 --output-tokens 9 --success --experiment login --variant"
+            self("usage", "add", *figures.split(), variant)
         with self.space() as space, space.writing() as ledger:
             sides = [ledger.append(Record(kind="fact", text=t, key="port")) for t in ("80", "81")]
             ledger.append(Coexistence(records=tuple(side.id for side in sides)))
