@@ -60,7 +60,8 @@ class Comparison(NamedTuple):
         cold, warm = self.without, self.with_
         if min(side.runs - side.uncounted for side in (cold, warm)) < self.target_runs:
             return "too_few_runs"
-        if cold.unjudged or warm.unjudged:
+        half_scored = (cold.median_quality is None) != (warm.median_quality is None)
+        if cold.unjudged or warm.unjudged or half_scored:
             return "unjudged"
         fails_more = warm.succeeded * cold.runs < cold.succeeded * warm.runs
         if fails_more or _sign(warm.median_quality, cold.median_quality) < 0:

@@ -13,7 +13,7 @@ from smriti.render.reply import Reply, joined, left_out, section
 _VERDICTS = {
     "too_few_runs": "No verdict: each side needs {target} with token counts.",
     "unjudged": "No verdict: say how each run went, with `smriti usage edit ID --success` or "
-    "`--failure`.",
+    "`--failure`, and give --quality on both sides or on neither.",
     "worse_results": "No saving counts: the runs with Smriti failed more often, or scored lower.",
     "only_with_succeeds": "Only runs with Smriti succeeded.",
     "saves": "Smriti saved {by} tokens{change} at the median, with results no worse.",

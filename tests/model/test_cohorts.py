@@ -5,11 +5,11 @@ from smriti.model.usage import Usage
 
 
 def run(variant, tokens, success=True, **fields):
-    spent = {"input_tokens": tokens, "output_tokens": tokens and 0}
+    spent = {"input_tokens": tokens, "output_tokens": tokens and 0, "quality": 80}
     return Usage(experiment="login", variant=variant, success=success, **spent)._replace(**fields)
 
 
-COLD = [run("without", 900, quality=80), run("without", 1100, quality=80)]
+COLD = [run("without", 900), run("without", 1100)]
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,7 @@ COLD = [run("without", 900, quality=80), run("without", 1100, quality=80)]
         ([run("with", 10, quality=79)] * 2, "worse_results"),
         ([run("with", 10), run("with", 10, success=None)], "unjudged"),
         ([run("with", 10), run("with", None)], "too_few_runs"),
+        ([run("with", 10, quality=None)] * 2, "unjudged"),
         ([], "too_few_runs"),
     ],
 )
