@@ -235,6 +235,8 @@ def connect(path: str, mode: str, wait: float) -> sqlite3.Connection:
     try:
         conn.execute("PRAGMA temp_store = MEMORY")
         conn.execute("PRAGMA secure_delete = ON")
+        # Ids are random, so bulk writes touch pages all over each index.
+        conn.execute("PRAGMA cache_size = -24000")
         if conn.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
             conn.execute("PRAGMA synchronous = NORMAL")
         conn.execute("SELECT count(*) FROM sqlite_master").fetchall()
