@@ -16,7 +16,7 @@ from smriti.importers.plan import Choice, Job, Plan
 from smriti.importers.project import Origin, Project
 from smriti.importers.source import PIPED, Problem
 from smriti.model.errors import NotFound
-from smriti.model.ids import GLOBAL, derived_id
+from smriti.model.ids import GLOBAL, bare_id, derived_id
 from smriti.model.secrets import redact
 from smriti.model.spaces import Alias, Setting
 from smriti.store.spaces import Spaces
@@ -85,7 +85,7 @@ def _unattached(caller: Caller) -> Project:
     path, said = opening.read_attachment(caller.folder)
     if caller.space or not said:
         return Project("", caller.space or "", (os.path.dirname(path),))
-    return Project(said.space_id.replace("-", "").lower(), said.space, (os.path.dirname(path),))
+    return Project(bare_id(said.space_id), said.space, (os.path.dirname(path),))
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ from smriti.git.repo import find_repo
 from smriti.hosts.identity import actor_from
 from smriti.model import codec
 from smriti.model.errors import BadInput, NotFound
-from smriti.model.ids import GLOBAL
+from smriti.model.ids import GLOBAL, bare_id
 from smriti.model.spaces import SpaceInfo
 from smriti.store.database import Database
 from smriti.store.local import Local
@@ -95,7 +95,7 @@ def attached(database: Database, folder: str) -> Entry | None:
     spaces = Spaces(database)
     with database.reading():
         path, attachment = read_attachment(folder)
-        if attachment and attachment.space_id.replace("-", "").lower() not in ("", GLOBAL):
+        if attachment and bare_id(attachment.space_id) not in ("", GLOBAL):
             if entry := spaces.by_id(attachment.space_id):
                 return entry
         key, identity = project_key(os.path.dirname(path))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from smriti.actions.space import Space
 from smriti.model.errors import Misuse, one_of
-from smriti.model.ids import GLOBAL, SHORT
+from smriti.model.ids import GLOBAL, SHORT, shortest_prefix
 from smriti.model.kinds import KINDS
 from smriti.search import engine, shaping
 from smriti.search.hits import Filters, Found, Hit
@@ -110,8 +110,7 @@ def receipt(space: Space, hit: Hit) -> str:
         return space.short(hit.id)
     with space.reading() as ledger:
         others = [turn.id for turn in ledger.turns.find(hit.id[:SHORT]) if turn.id != hit.id]
-    prefixes = (hit.id[:length] for length in range(SHORT, len(hit.id)))
-    return next((p for p in prefixes if not any(o.startswith(p) for o in others)), hit.id)
+    return shortest_prefix(hit.id, others)
 
 
 def _check(request: Request) -> None:

@@ -10,7 +10,7 @@ from smriti.actions.space import Caller, Space
 from smriti.git.repo import find_repo
 from smriti.model import drafts, limits
 from smriti.model.errors import BadInput, Refused
-from smriti.model.ids import GLOBAL, is_hex, random_id
+from smriti.model.ids import GLOBAL, bare_id, is_full_id, random_id
 from smriti.model.spaces import Setting, SpaceInfo
 from smriti.model.text import counted, one_line
 from smriti.store.database import Database
@@ -56,7 +56,7 @@ def adopt(database: Database, caller: Caller, space_id: str, name: str) -> Entry
         if known := spaces.by_id(space_id):
             return known
         label = one_line(drafts.words("The name", name), 80) or space_id[:7]
-        info = SpaceInfo(space_id.replace("-", "").lower(), spaces.free_name(label))
+        info = SpaceInfo(bare_id(space_id), spaces.free_name(label))
         return spaces.add(info._replace(created_at=caller.clock()))
 
 
@@ -138,7 +138,7 @@ def _space_for(database: Database, caller: Caller, root: str, description: str) 
     if not caller.space and own and (entry := opening.attached(database, caller.folder)):
         return entry
     if said and own and caller.space in (None, said.space):
-        if is_hex(team_id := said.space_id.replace("-", "").lower()) and len(team_id) == 32:
+        if is_full_id(team_id := bare_id(said.space_id)):
             return adopt(database, caller, team_id, said.space)
     # A name that only the folder or its file suggests must not open another project's space.
     suggested = one_line((said and own and said.space) or os.path.basename(root), 80) or "project"

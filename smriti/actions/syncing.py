@@ -10,7 +10,7 @@ from smriti.actions.connecting import Target
 from smriti.actions.exchange import Exchange
 from smriti.actions.space import Caller, Space
 from smriti.model.errors import NotFound, SmritiError
-from smriti.model.ids import GLOBAL, is_hex
+from smriti.model.ids import GLOBAL, bare_id, is_full_id
 from smriti.model.spaces import SpaceInfo
 from smriti.model.text import counted
 from smriti.store.database import Database
@@ -122,8 +122,8 @@ def _arrive(
     """Enter a space that this machine lacks: the one that the project names, or the remote's."""
     _, said = opening.read_attachment(caller.folder)
     own = not caller.space or bool(said and said.space == caller.space)
-    space_id = said.space_id.replace("-", "").lower() if said and own else ""
-    space_id = space_id if len(space_id) == 32 and is_hex(space_id) else ""
+    space_id = bare_id(said.space_id) if said and own else ""
+    space_id = space_id if is_full_id(space_id) else ""
     name = caller.space or (said.space if said else "")
     try:
         to = _target(caller, request, space_id, own=own)

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from smriti.model.ids import derived_id
+from smriti.model.ids import derived_id, is_hex
 
 _BRANCHES = "refs/heads/"
 
@@ -70,7 +70,7 @@ def head(repo: Repo) -> Head:
             break
         name = value.removeprefix("ref:").strip()
         value, branch = _ref(repo, name), name.removeprefix(_BRANCHES)
-    is_hash = len(value) in (40, 64) and not value.strip("0123456789abcdef")
+    is_hash = len(value) in (40, 64) and is_hex(value)
     return Head(value if is_hash else None, branch)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from smriti.model.errors import BadInput, Unreachable
+from smriti.model.ids import is_hex
 from smriti.model.text import one_line
 from smriti.system.process import Process, spawn
 
@@ -128,4 +129,4 @@ def operand(text: str) -> str:
 
 def is_commit_id(text: str | None) -> bool:
     """Whether stored text is a hash and nothing else, and so safe in any argument."""
-    return text is not None and 7 <= len(text) <= 64 and not text.strip("0123456789abcdef")
+    return text is not None and 7 <= len(text) <= 64 and is_hex(text)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from smriti.importers.project import Origin, Project
 from smriti.importers.source import Source
 from smriti.model.events import Event, Value
-from smriti.model.ids import derived_id, is_hex
+from smriti.model.ids import bare_id, derived_id, is_full_id
 from smriti.model.links import Evidence
 from smriti.model.records import Draft, Record
 from smriti.model.sessions import Turn
@@ -64,8 +64,8 @@ class Format(NamedTuple):
 
 def kept_id(tool: str, source_id: str) -> str:
     """A UUID stays what it is, so that it still resolves. Any other id is derived."""
-    digits = source_id.replace("-", "").lower()
-    return digits if len(digits) == 32 and is_hex(digits) else derived_id(tool, source_id)
+    digits = bare_id(source_id)
+    return digits if is_full_id(digits) else derived_id(tool, source_id)
 
 
 def folder_from(variable: str, *default: str) -> str:

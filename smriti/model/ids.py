@@ -1,6 +1,7 @@
 """Ids: 32 hex digits, random unless they must be the same on every machine."""
 
 import os
+from collections.abc import Collection
 
 try:  # hashlib loads OpenSSL, which costs a twentieth of a whole command.
     from _blake2 import blake2b
@@ -25,7 +26,22 @@ def is_hex(text: str) -> bool:
     return bool(text) and not text.strip("0123456789abcdef")
 
 
+def is_full_id(text: str) -> bool:
+    return len(text) == 32 and is_hex(text)
+
+
+def bare_id(spelled: str) -> str:
+    """An id as it is stored, though it may have been written as a UUID."""
+    return spelled.replace("-", "").lower()
+
+
+def shortest_prefix(full: str, others: Collection[str]) -> str:
+    """The start of an id, of seven or more characters, that none of the others starts with."""
+    prefixes = (full[:length] for length in range(SHORT, len(full)))
+    return next((p for p in prefixes if not any(o.startswith(p) for o in others)), full)
+
+
 def as_prefix(reference: str) -> str:
     """What a person typed or pasted, as the start of an id; empty if it cannot be one."""
-    prefix = reference.strip().strip("[]`#").replace("-", "").lower()
+    prefix = bare_id(reference.strip().strip("[]`#"))
     return prefix if len(prefix) >= 4 and is_hex(prefix) else ""

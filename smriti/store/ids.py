@@ -2,7 +2,7 @@
 
 from smriti.model.errors import NotFound, did_you_mean
 from smriti.model.events import Event
-from smriti.model.ids import SHORT, as_prefix
+from smriti.model.ids import SHORT, as_prefix, shortest_prefix
 from smriti.store.rows import EVENT, Rows
 
 _STARTING = "e.id >= :prefix AND e.id < :prefix || 'g' AND +e.home = :home"
@@ -21,8 +21,7 @@ class Ids:
             prefix=full[:SHORT],
             id=full,
         )
-        prefixes = (full[:length] for length in range(SHORT, len(full)))
-        return next((p for p in prefixes if not any(o.startswith(p) for o in others)), full)
+        return shortest_prefix(full, others)
 
     def resolve(self, reference: str, kind: str | None = None) -> Event | None:
         """The event whose id starts so, if there is one."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from smriti.model.errors import NotFound, Refused, did_you_mean
 from smriti.model.events import FORMAT
-from smriti.model.ids import GLOBAL, as_prefix
+from smriti.model.ids import GLOBAL, as_prefix, bare_id
 from smriti.model.spaces import Alias, SpaceInfo
 from smriti.model.times import from_iso, iso
 from smriti.store.database import Database
@@ -28,7 +28,7 @@ class Spaces:
 
     def by_id(self, space_id: str) -> Entry | None:
         """By its id, or by an id that it had before it was joined with another."""
-        wanted = space_id.replace("-", "").lower()
+        wanted = bare_id(space_id)
         if found := self._select("id = ?", wanted):
             return found[0]
         return next((e for e in self.all() if wanted != GLOBAL and wanted in self.ids(e)), None)

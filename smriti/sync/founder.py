@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from smriti.model.errors import Refused
 from smriti.model.events import Event, understood, value_of
-from smriti.model.ids import GLOBAL, is_hex
+from smriti.model.ids import GLOBAL, is_full_id
 from smriti.model.spaces import Setting
 from smriti.model.text import one_line
 from smriti.sync import lines
@@ -39,7 +39,7 @@ def stranger_in(log: Log, space_ids: set[str]) -> Founder | None:
             for event in lines.parse([line]).events:
                 if event.space in space_ids:
                     return None
-                if event.space == GLOBAL or (len(event.space) == 32 and is_hex(event.space)):
+                if event.space == GLOBAL or is_full_id(event.space):
                     founder = founder or _founder(event)
             if founder and not space_ids:
                 return founder

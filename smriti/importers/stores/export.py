@@ -7,7 +7,7 @@ from smriti.importers.project import Origin
 from smriti.importers.source import Source
 from smriti.model.errors import BadInput
 from smriti.model.events import Event, from_line
-from smriti.model.ids import GLOBAL, is_hex
+from smriti.model.ids import GLOBAL, is_full_id
 
 
 def recognises(source: Source) -> bool:
@@ -17,7 +17,7 @@ def recognises(source: Source) -> bool:
 def origins(source: Source) -> list[Origin]:
     """The space of the first event, under the name that it was given when it was made."""
     space = next(filter(None, (line.text("space") for line in source.head)), "")
-    if space != GLOBAL and not (len(space) == 32 and is_hex(space)):
+    if space != GLOBAL and not is_full_id(space):
         raise BadInput(f"`{source.name}` does not start with an event of a space.", "Export again.")
     settings = (line.child("body") for line in source.head if line.text("kind") == "setting")
     name = next((body.text("value") for body in settings if body.text("name") == "name"), "")
