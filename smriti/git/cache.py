@@ -13,7 +13,7 @@ from typing import TypeVar, cast
 
 from smriti.model.codec import Json
 from smriti.model.ids import derived_id
-from smriti.system.folders import cache_folders, is_private
+from smriti.system.folders import cache_folders, is_private, writable_cache
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Cache:
         return cast(T, self._used[key])
 
     def save(self) -> None:
-        if not self._changed or not (folder := writable_folder()):
+        if not self._changed or not (folder := writable_cache()):
             return
         path = os.path.join(folder, self._name)
         if not os.path.exists(path):
@@ -87,15 +87,6 @@ def _tidy(folder: str) -> None:
                 and time.time() - entry.stat().st_mtime > _KEPT_SECONDS
             ):
                 os.unlink(entry.path)
-
-
-def writable_folder() -> str | None:
-    for folder in cache_folders():
-        with contextlib.suppress(OSError):
-            os.makedirs(folder, 0o700, exist_ok=True)
-        if is_private(folder) and os.access(folder, os.W_OK):
-            return folder
-    return None
 
 
 def stamp(path: str) -> str:

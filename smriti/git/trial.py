@@ -5,12 +5,13 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from smriti.git.cache import stamps, writable_folder
+from smriti.git.cache import stamps
 from smriti.git.inquiry import Inquiry, changed_files
 from smriti.git.repo import head
 from smriti.git.run import Answer
 from smriti.model.errors import Unreachable
 from smriti.model.ids import derived_id
+from smriti.system.folders import writable_cache
 
 _LARGE_BYTES = 5_000_000
 _IDENTITY = {
@@ -128,7 +129,7 @@ def _quoted(setting: str) -> str:
 @contextlib.contextmanager
 def scratch(inquiry: Inquiry) -> Iterator[Scratch]:
     # `tempfile` would do, but importing it takes as long as the merge.
-    if not (cache := writable_folder()):
+    if not (cache := writable_cache()):
         raise Unreachable("A trial merge needs a folder to write to.", "Set TMPDIR to one.")
     folder = os.path.join(cache, f"trial-{os.urandom(8).hex()}")
     try:

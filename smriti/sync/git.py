@@ -1,5 +1,6 @@
 """A log on a git ref: each commit adds one batch, a file of JSON Lines that never changes."""
 
+import contextlib
 import os
 from collections.abc import Iterator
 
@@ -104,14 +105,10 @@ def full_ref(name: str) -> str:
 
 
 def _depots() -> str:
-    for cache in folders.cache_folders():
-        try:
-            os.makedirs(cache, 0o700, exist_ok=True)
-            if folders.is_private(cache) and os.access(cache, os.W_OK):
-                os.makedirs(folder := os.path.join(cache, "sync"), 0o700, exist_ok=True)
-                return folder
-        except OSError:
-            continue
+    if cache := folders.writable_cache():
+        with contextlib.suppress(OSError):
+            os.makedirs(folder := os.path.join(cache, "sync"), 0o700, exist_ok=True)
+            return folder
     raise Unreachable(
         "There is no cache folder to fetch into.", "Set XDG_CACHE_HOME to one that you can write."
     )

@@ -1,5 +1,6 @@
 """Where Smriti keeps things on this machine."""
 
+import contextlib
 import os
 import stat
 import sys
@@ -33,6 +34,16 @@ def cache_folders() -> list[str]:
         os.path.join(_from_env(variable, "~", ".cache"), "smriti"),
         os.path.join(temp, f"smriti-{user}"),
     ]
+
+
+def writable_cache() -> str | None:
+    """The best cache folder that is private and can be written, made if need be."""
+    for folder in cache_folders():
+        with contextlib.suppress(OSError):
+            os.makedirs(folder, 0o700, exist_ok=True)
+        if is_private(folder) and os.access(folder, os.W_OK):
+            return folder
+    return None
 
 
 def is_private(folder: str) -> bool:

@@ -11,11 +11,8 @@ ALL_SPACES = "all-spaces"
 
 def default_path(space_id: str) -> str:
     """A report holds a script, so it stays out of the data folder, which a sandbox may write."""
-    for cache in folders.cache_folders():
-        with contextlib.suppress(OSError):
-            os.makedirs(cache, mode=0o700, exist_ok=True)
-        if folders.is_private(cache) and os.access(cache, os.W_OK):
-            return _path(cache, space_id)
+    if cache := folders.writable_cache():
+        return _path(cache, space_id)
     raise Refused("No private folder can be written from here.", "Name a file with -o.")
 
 
