@@ -11,6 +11,7 @@ from smriti.actions.space import Caller, Space
 from smriti.hosts import health
 from smriti.model.errors import NotFound, SmritiError
 from smriti.model.events import understood
+from smriti.model.issues import HealthCheck
 from smriti.model.text import counted, listed
 from smriti.store import index, upkeep
 from smriti.store.database import Database
@@ -24,16 +25,8 @@ CAPABILITIES = (
 )
 
 
-class Check(NamedTuple):
-    name: str
-    ok: bool
-    message: str
-    fix: str = ""
-    """What to do about it. A check that passes may still have advice."""
-
-
 class Diagnosis(NamedTuple):
-    checks: tuple[Check, ...]
+    checks: tuple[HealthCheck, ...]
     digest: str | None = None
 
     @property
@@ -42,7 +35,7 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(caller: Caller, *, verify: bool = False, repair: bool = False) -> Diagnosis:
-    checks: list[Check] = []
+    checks: list[HealthCheck] = []
     try:
         with opening.open_store(caller) as database:
             checks += _store(database, verify=verify, repair=repair)
@@ -57,91 +50,91 @@ def diagnose(caller: Caller, *, verify: bool = False, repair: bool = False) -> D
         )
         unattached = isinstance(error, NotFound)
         name = "attachment" if unattached else "store"
-        checks.append(Check(name, unattached and not expected, error.message, error.hint))
+        checks.append(HealthCheck(name, unattached and not expected, error.message, error.hint))
     return Diagnosis(tuple(checks))
 
 
-def _store(database: Database, *, verify: bool, repair: bool) -> Iterator[Check]:
+def _store(database: Database, *, verify: bool, repair: bool) -> Iterator[HealthCheck]:
     path = tilde(database.path)
     if not os.path.exists(database.path):
-        yield Check("store", True, f"There is no store at {path} yet.", "Run `smriti init`.")
+        yield HealthCheck("store", True, f"There is no store at {path} yet.", "Run `smriti init`.")
         return
     if (verify or repair) and (damage := database.damage()):
         fix = "Run `smriti backup restore FILE`, or `smriti export` what can be read."
-        yield Check("integrity", False, f"{path} is corrupt: {damage[0]}", fix)
+        yield HealthCheck("integrity", False, f"{path} is corrupt: {damage[0]}", fix)
         return
     if repair:
         with database.writing():
             upkeep.rebuild(database, [entry.home for entry in Spaces(database).all()])
             index.refresh(database.conn)
-        yield Check("repair", True, "Rebuilt the projections and the index from the events.")
+        yield HealthCheck("repair", True, "Rebuilt the projections and the index from the events.")
     size = os.path.getsize(database.path) / 1e6
-    yield Check("store", True, f"{path} ({size:.1f} MB, SQLite {sqlite3.sqlite_version}).")
+    yield HealthCheck("store", True, f"{path} ({size:.1f} MB, SQLite {sqlite3.sqlite_version}).")
     if database.obstacle:
-        yield Check("writable", True, database.obstacle.message, database.obstacle.hint)
+        yield HealthCheck("writable", True, database.obstacle.message, database.obstacle.hint)
     elif (mode := database.journal_mode()) != "wal":
         message = f"WAL is off, so the store uses the rollback journal ({mode}) and reads can wait."
-        yield Check(
+        yield HealthCheck(
             "journal", True, message, "For parallel agents, keep SMRITI_HOME on a local disk."
         )
     with database.reading():
         if not index.is_current(database.conn):
             message = "The full-text index is unusable: SQLite lacks FTS5, or it is out of date."
-            yield Check(
+            yield HealthCheck(
                 "search", True, message, "Run `smriti doctor --repair` with a SQLite that has FTS5."
             )
 
 
-def _attachment(space: Space) -> Iterator[Check]:
+def _attachment(space: Space) -> Iterator[HealthCheck]:
     with space.reading() as ledger:
         events = ledger.count_events()
         ledger.records.conflicts()  # Fails if the projections cannot be read.
-    yield Check("attachment", True, f"Space `{space.name}`, with {counted(events, 'event')}.")
+    yield HealthCheck("attachment", True, f"Space `{space.name}`, with {counted(events, 'event')}.")
     root = space.info.project_root
     if root and not os.path.isdir(root):
         fix = "Run `smriti space set-project-root --here` in the project."
-        yield Check("project_root", False, f"Its project root {root} is gone.", fix)
+        yield HealthCheck("project_root", False, f"Its project root {root} is gone.", fix)
 
 
-def _outbox(space: Space) -> Iterator[Check]:
+def _outbox(space: Space) -> Iterator[HealthCheck]:
     if waiting := outbox.waiting(space):
         message = f"{counted(waiting, 'write waits', 'writes wait')} in this checkout's outbox."
-        yield Check("outbox", bool(space.obstacle), message, "Run any command outside the sandbox.")
+        yield HealthCheck(
+            "outbox", bool(space.obstacle), message, "Run any command outside the sandbox."
+        )
 
 
-def _hosts(space: Space) -> Iterator[Check]:
+def _hosts(space: Space) -> Iterator[HealthCheck]:
     if space.in_project:
-        for finding in health.examine(space.top, hooks_fired(space), space.now()):
-            yield Check(*finding)
+        yield from health.examine(space.top, hooks_fired(space), space.now())
 
 
-def _sync(space: Space) -> Iterator[Check]:
-    return (Check(*finding) for finding in sync_health.examine(space))
-
-
-def _models(_space: Space) -> Iterator[Check]:
+def _models(_space: Space) -> Iterator[HealthCheck]:
     # Models are optional, so a fault in their settings is advice and not a failure.
-    yield Check("models", True, *model_health.examine())
+    yield HealthCheck("models", True, *model_health.examine())
 
 
-SPACE_CHECKS: tuple[Callable[[Space], Iterable[Check]], ...] = (
+SPACE_CHECKS: tuple[Callable[[Space], Iterable[HealthCheck]], ...] = (
     _attachment,
     _outbox,
-    _sync,
+    sync_health.examine,
     _hosts,
     _models,
 )
 
 
-def _verified(space: Space, checks: list[Check]) -> Diagnosis:
+def _verified(space: Space, checks: list[HealthCheck]) -> Diagnosis:
     with space.reading() as ledger:
         if unknown := sum(not understood(event) for _, event in ledger.events()):
             message = f"{counted(unknown, 'event')} from a newer Smriti: kept, but not shown."
-            checks.append(Check("format", True, message, "Upgrade Smriti."))
+            checks.append(HealthCheck("format", True, message, "Upgrade Smriti."))
         if differing := upkeep.differences(ledger.rows):
             message = f"These differ from a fresh fold of the events: {listed(differing, 12)}."
             return Diagnosis(
-                (*checks, Check("projections", False, message, "Run `smriti doctor --repair`."))
+                (
+                    *checks,
+                    HealthCheck("projections", False, message, "Run `smriti doctor --repair`."),
+                )
             )
-        checks.append(Check("projections", True, "They match a fresh fold of the events."))
+        checks.append(HealthCheck("projections", True, "They match a fresh fold of the events."))
         return Diagnosis(tuple(checks), upkeep.digest(ledger.rows))

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.hosts import skills, wiring
 from smriti.hosts.editor import Editor, reason_for
@@ -13,19 +12,13 @@ from smriti.hosts.parts import Block, Handlers, Server
 from smriti.hosts.program import missing_from
 from smriti.hosts.table import HOSTS, Host
 from smriti.model.errors import BadInput
+from smriti.model.issues import HealthCheck
 from smriti.model.times import ago
 
 _CODEX_READS_BYTES = 32 * 1024
 
 
-class Finding(NamedTuple):
-    name: str
-    ok: bool
-    message: str
-    fix: str = ""
-
-
-def examine(top: str, fired: Mapping[str, datetime], now: datetime) -> Iterator[Finding]:
+def examine(top: str, fired: Mapping[str, datetime], now: datetime) -> Iterator[HealthCheck]:
     """`fired` says when each hook last ran, by `HOST EVENT`."""
     editor, in_use = Editor(top), wiring.detected(top, os.environ)
     for host in HOSTS.values():
@@ -36,7 +29,7 @@ def examine(top: str, fired: Mapping[str, datetime], now: datetime) -> Iterator[
             yield from _last_fired(host, fired, now)
         elif host in in_use and host.servers.files:
             message = f"{host.title} is in use here, and not wired."
-            yield Finding(host.name, True, message, _rewire(host))
+            yield HealthCheck(host.name, True, message, _rewire(host))
 
 
 def _is_wired(editor: Editor, path: str, part: Server | Handlers) -> bool:
@@ -46,7 +39,7 @@ def _is_wired(editor: Editor, path: str, part: Server | Handlers) -> bool:
         return wiring.mentions_smriti(editor.top, path)
 
 
-def _commands(editor: Editor, host: Host) -> Iterator[Finding]:
+def _commands(editor: Editor, host: Host) -> Iterator[HealthCheck]:
     lacking = {
         "the MCP server",
         *(f"the {e} hook" for e in (host.hooks.events if host.hooks else ())),
@@ -64,9 +57,9 @@ def _commands(editor: Editor, host: Host) -> Iterator[Finding]:
     if lacking and not faults:
         faults.append((f"{host.title} lacks {', '.join(sorted(lacking))}.", ""))
     for message, first in faults:
-        yield Finding(host.name, False, message, first + _rewire(host))
+        yield HealthCheck(host.name, False, message, first + _rewire(host))
     if not faults:
-        yield Finding(host.name, True, f"{host.title} is wired.")
+        yield HealthCheck(host.name, True, f"{host.title} is wired.")
 
 
 def _provided(part: Server | Handlers, text: str) -> set[str]:
@@ -75,7 +68,7 @@ def _provided(part: Server | Handlers, text: str) -> set[str]:
     return {"the MCP server"} if part.entry_in(text) else set()
 
 
-def _guidance(editor: Editor, host: Host) -> Iterator[Finding]:
+def _guidance(editor: Editor, host: Host) -> Iterator[HealthCheck]:
     for path, part in wiring.guidance(host):
         name, fix = f"{host.name} {part.what}", f"Run `smriti skills install {host.name}`."
         try:
@@ -83,16 +76,16 @@ def _guidance(editor: Editor, host: Host) -> Iterator[Finding]:
             version = skills.version_in(text)
             if part.add(text) != text:
                 state = "lacks the skill pack" if version is None else "has an older skill pack"
-                yield Finding(name, True, f"{path} {state}.", fix)
+                yield HealthCheck(name, True, f"{path} {state}.", fix)
             elif version and version > skills.VERSION:
-                yield Finding(name, True, f"{path} has a newer skill pack.", "Upgrade Smriti.")
+                yield HealthCheck(name, True, f"{path} has a newer skill pack.", "Upgrade Smriti.")
             elif host.name == "codex" and path == host.instructions and _unread(editor, text):
                 message = f"Codex does not get as far as Smriti's block in {path}."
-                yield Finding(name, True, message, "Move it up, or into AGENTS.override.md.")
+                yield HealthCheck(name, True, message, "Move it up, or into AGENTS.override.md.")
             else:
-                yield Finding(name, True, f"{path} has skill pack {version}.")
+                yield HealthCheck(name, True, f"{path} has skill pack {version}.")
         except BadInput as error:
-            yield Finding(name, True, f"{path}: {error.message}.", error.hint or "Correct it.")
+            yield HealthCheck(name, True, f"{path}: {error.message}.", error.hint or "Correct it.")
 
 
 def _unread(editor: Editor, text: str) -> bool:
@@ -102,21 +95,21 @@ def _unread(editor: Editor, text: str) -> bool:
     return text.encode().find(b"smriti:end") > _CODEX_READS_BYTES
 
 
-def _older_hooks(editor: Editor, host: Host) -> Iterator[Finding]:
+def _older_hooks(editor: Editor, host: Host) -> Iterator[HealthCheck]:
     with contextlib.suppress(BadInput):  # `_commands` has reported it.
         if host.hooks and re.search(
             r"smriti.* state .*--compact", editor.read(host.hooks.file).text
         ):
             message = f"{host.hooks.file} also runs `smriti state`, so the brief comes twice."
-            yield Finding(f"{host.name} older hook", True, message, "Remove that hook.")
+            yield HealthCheck(f"{host.name} older hook", True, message, "Remove that hook.")
 
 
-def _last_fired(host: Host, fired: Mapping[str, datetime], now: datetime) -> Iterator[Finding]:
+def _last_fired(host: Host, fired: Mapping[str, datetime], now: datetime) -> Iterator[HealthCheck]:
     if host.hooks:
         times = {event: fired.get(f"{host.name} {event}") for event in host.hooks.events}
         told = ", ".join(f"{e} {ago(at, now) if at else 'never'}" for e, at in times.items())
         fix = "" if any(times.values()) else host.step
-        yield Finding(f"{host.name} hooks", True, f"Last fired: {told}.", fix)
+        yield HealthCheck(f"{host.name} hooks", True, f"Last fired: {told}.", fix)
 
 
 def _rewire(host: Host) -> str:

@@ -1,4 +1,4 @@
-"""What a review or a validation finds."""
+"""What a review, a validation or `doctor` finds."""
 
 from typing import NamedTuple
 
@@ -8,3 +8,11 @@ class Issue(NamedTuple):
     description: str
     ids: tuple[str, ...] = ()
     suggestion: str = ""
+
+
+class HealthCheck(NamedTuple):
+    name: str
+    ok: bool
+    message: str
+    fix: str = ""
+    """What to do about it. A check that passes may still have advice."""

@@ -1,8 +1,9 @@
 """A diagnosis as text and JSON."""
 
 from smriti import __version__
-from smriti.actions.doctor import CAPABILITIES, Check, Diagnosis
+from smriti.actions.doctor import CAPABILITIES, Diagnosis
 from smriti.model.codec import encode
+from smriti.model.issues import HealthCheck
 from smriti.model.text import one_line
 from smriti.render.reply import Reply, joined
 
@@ -22,6 +23,7 @@ def diagnosis(found: Diagnosis) -> Reply:
     return Reply(text, data | ({"digest": found.digest} if found.digest else {}), int(not found.ok))
 
 
-def _line(check: Check) -> str:
-    verdict = "FAIL" if not check.ok else "note" if check.fix else "ok"
+def _line(check: HealthCheck) -> str:
+    passed = "note" if check.fix else "ok"
+    verdict = passed if check.ok else "FAIL"
     return one_line(f"- {verdict} {check.name}: {check.message} {check.fix}")
