@@ -6,14 +6,13 @@ For a space with no remote, each function here costs one look for a file.
 import contextlib
 import os
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from datetime import datetime
 from typing import NamedTuple
 
 from smriti.actions.space import Space
-from smriti.model.claims import Claim
+from smriti.model.claims import Claim, double_claims
 from smriti.model.errors import BadInput, Refused, Unreachable
 from smriti.model.text import listed, one_line
 from smriti.sync.remotes import Remote, Remotes
@@ -119,16 +118,13 @@ def warn_of_double_claims(space: Space, *, anyones: bool = False) -> None:
     """Tell a holder, once, that a sync brought another claim on the same thing."""
     if not Remotes(space.caller.db, space.info.id).exist():
         return
-    holders: defaultdict[str, list[Claim]] = defaultdict(list)
     with space.reading() as ledger:
-        for claim in ledger.claims.live():
-            for lock in () if claim.shared else claim.locks:
-                holders[lock].append(claim)
-    for lock, claims in holders.items():
-        mine = len(claims) > 1 and space.actor in [(c.agent, c.session) for c in claims]
+        doubled = double_claims(claim for claim in ledger.claims.live() if not claim.shared)
+    for lock, claims in doubled.items():
+        mine = space.actor in [(claim.agent, claim.session) for claim in claims]
         told = " ".join((*space.actor, *(claim.id for claim in claims)))
         news = mine and space.traces.first_time("double-claim", told, space.now())
-        if news or (anyones and len(claims) > 1):
+        if news or anyones:
             who = listed([f"{one_line(c.agent)} [{space.short(c.id)}]" for c in claims], 5)
             space.warn(
                 f"Double claim on {one_line(lock.replace(':', ' ', 1))}: {who}. Agree on who "

@@ -1,11 +1,10 @@
 """What the ledger itself says needs a look."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
 
 from smriti.brief.scene import Attention, Scene, fault_of
-from smriti.model.claims import Claim
+from smriti.model.claims import double_claims
 from smriti.model.text import counted, listed, one_line
 from smriti.model.times import ago, span
 
@@ -40,16 +39,10 @@ def _conflicts(scene: Scene) -> Iterator[Attention]:
 
 
 def _double_claims(scene: Scene) -> Iterator[Attention]:
-    """Two machines that could not ask each other can both grant one task."""
-    holders: defaultdict[str, list[Claim]] = defaultdict(list)
-    for claim in scene.claims:
-        for lock in claim.locks:
-            holders[lock].append(claim)
-    for lock, claims in holders.items():
-        if sum(not claim.shared for claim in claims) > 1:
-            who = listed([claim.agent for claim in claims])
-            message = f"Double claim on {lock.replace(':', ' ', 1)}: {who}. One should abandon it."
-            yield Attention("double_claim", message, tuple(claim.id for claim in claims))
+    for lock, claims in double_claims(scene.claims).items():
+        who = listed([claim.agent for claim in claims])
+        message = f"Double claim on {lock.replace(':', ' ', 1)}: {who}. One should abandon it."
+        yield Attention("double_claim", message, tuple(claim.id for claim in claims))
 
 
 def _undermined_tasks(scene: Scene) -> Iterator[Attention]:

@@ -1,5 +1,6 @@
 """Claims: leases on work."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -60,6 +61,15 @@ class Claim(NamedTuple):
 
     def half_spent(self, now: datetime) -> bool:
         return self.expires_at - now <= self.lease / 2
+
+
+def double_claims(live: Iterable[Claim]) -> dict[str, list[Claim]]:
+    """The holders of each lock that machines which could not ask each other granted twice."""
+    holders: dict[str, list[Claim]] = {}
+    for claim in live:
+        for lock in claim.locks:
+            holders.setdefault(lock, []).append(claim)
+    return {lock: held for lock, held in holders.items() if sum(not c.shared for c in held) > 1}
 
 
 class Renewal(NamedTuple):
