@@ -33,8 +33,9 @@ def review(space: Space, reference: str) -> Review:
         then = ledger.records_at(
             Horizon(checkpoint.created_at, checkpoint.id), checkpoint.branch_id
         )
-        records = [record for record in then.matching(Filter(), _NEWEST) if record.in_force][::-1]
-        if len(records) == _NEWEST:
+        newest = list(then.matching(Filter(), _NEWEST))
+        records = [record for record in reversed(newest) if record.in_force]
+        if len(newest) == _NEWEST:
             space.warn(f"Only the newest {_NEWEST:,} records were reviewed.")
         conflicts = (
             _contradiction(c.sides[0], c.sides[1], "one key, two values") for c in then.conflicts()

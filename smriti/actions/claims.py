@@ -1,5 +1,6 @@
 """Claiming work, and giving it up."""
 
+import os
 from typing import NamedTuple
 
 from smriti.actions import checkouts, holders, leases, precedents, records
@@ -179,7 +180,7 @@ def require_store(space: Space) -> None:
     if space.replay or isinstance(space.obstacle, ReadOnly):
         raise ReadOnly(
             "A claim on a task or a resource cannot be queued, and the store's folder "
-            f"({space.caller.db.rpartition('/')[0]}) is read-only here.",
+            f"({os.path.dirname(space.caller.db)}) is read-only here.",
             WRITABLE_HINT,
         )
 

@@ -172,7 +172,7 @@ class Traces:
     def _run(self, sql: str, *values: object) -> list[Any]:
         try:
             return self._conn.execute(sql, (self._space, *values)).fetchall() if self._conn else []
-        except (sqlite3.OperationalError, sqlite3.DatabaseError) as error:
+        except sqlite3.DatabaseError as error:
             if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
                 raise
             self._discard_if_corrupt(error)
@@ -184,7 +184,9 @@ class Traces:
         with contextlib.suppress(sqlite3.OperationalError):
             if self._conn:
                 self._conn.execute("BEGIN IMMEDIATE")
-        yield
-        with contextlib.suppress(sqlite3.OperationalError):
-            if self._conn:
-                self._conn.commit()
+        try:
+            yield
+        finally:
+            with contextlib.suppress(sqlite3.OperationalError):
+                if self._conn:
+                    self._conn.commit()
