@@ -75,6 +75,12 @@ def mark_for(check: Check) -> str:
     return f"evidence is {check.detail}" if check.state == "elsewhere" else ""
 
 
+def _basis(path: str, check: Check) -> str:
+    if not path:
+        return "content"
+    return "files" if mark_for(check) else ""
+
+
 class _Sweep:
     def __init__(self, top: str, inquiry: Inquiry | None, cache: Cache) -> None:
         self._top, self._inquiry, self._cache = top, inquiry, cache
@@ -105,15 +111,17 @@ class _Sweep:
             if check.state == "unchecked" and evidence.digest:
                 continue  # Git did not answer, so the last verdict stands and is due again.
             moved_to = checker.followed.get(evidence.id, "")
-            basis = "content" if not path else "files" if mark_for(check) else ""
+            basis = _basis(path, check)
             told = (evidence.record, check.state, mark_for(check)) if basis else ()
             seen = self._seen(basis, path, moved_to)
             verdicts[evidence.id] = _Verdict(basis, seen, path, moved_to, *told)
         return verdicts
 
     def _seen(self, basis: str, path: str, moved_to: str) -> str:
-        checkout = "" if not basis else self._files if basis == "files" else self._content
-        return self._stamp(path) + self._stamp(moved_to) + checkout
+        own = self._stamp(path) + self._stamp(moved_to)
+        if not basis:
+            return own
+        return own + (self._files if basis == "files" else self._content)
 
     def _stamp(self, path: str) -> str:
         if path not in self._stamps:

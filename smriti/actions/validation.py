@@ -16,6 +16,8 @@ from smriti.store.records import Filter
 
 _SUBSTANTIAL = ("origin", "goal", "hypothesis", "experiment", "observation", "finding", "fact")
 _FEWEST_WORDS = 4
+_AGAINST = ("supersedes", "invalidates", "rejected", "contradicts")
+"""The relations whose target is expected to leave force."""
 
 
 class Validation(NamedTuple):
@@ -28,7 +30,7 @@ def validate(space: Space) -> Validation:
     with space.reading() as ledger:
         records = {r.id: r for r in ledger.records.matching(Filter(status="standing"))}
         pieces = [piece for piece in ledger.links.all_evidence() if piece.record in records]
-        dangling = list(_dangling(ledger, records))
+        dangling = [*_dangling_links(ledger, records), *_unknown_blockers(ledger, records)]
     checks: defaultdict[str, list[Check]] = defaultdict(list)
     for check in evidence.check_all(space, pieces):
         checks[check.evidence.record].append(check)
@@ -55,39 +57,31 @@ def _unbacked(record: Record, checks: list[Check]) -> Iterator[Issue]:
         yield Issue("broken_evidence", description, (record.id, check.evidence.id), fix)
 
 
-def _dangling(ledger: Ledger, standing: dict[str, Record]) -> Iterator[Issue]:
+def _dangling_links(ledger: Ledger, standing: dict[str, Record]) -> Iterator[Issue]:
     for link in ledger.links.all():
         source = standing.get(link.source)
-        if (
-            not source
-            or link.target in standing
-            or link.relation in ("supersedes", "invalidates", "rejected", "contradicts")
-        ):
+        if not source or link.target in standing or link.relation in _AGAINST:
             continue
         target = ledger.records.get(link.target)
         if not (target and ledger.records.current(target).id == source.id):
-            fate = (
-                "is not here"
-                if not target
-                else "was purged"
-                if target.purged
-                else f"is {target.status}"
-            )
-            description = f"{_quote(source)} {link.relation} a record that {fate}."
-            yield Issue(
-                "dangling_link",
-                description,
-                (source.id, link.target),
-                "Run `smriti record unlink`.",
-            )
+            description = f"{_quote(source)} {link.relation} a record that {_fate(target)}."
+            fix = "Run `smriti record unlink`."
+            yield Issue("dangling_link", description, (source.id, link.target), fix)
+
+
+def _fate(target: Record | None) -> str:
+    if not target:
+        return "is not here"
+    return "was purged" if target.purged else f"is {target.status}"
+
+
+def _unknown_blockers(ledger: Ledger, standing: dict[str, Record]) -> Iterator[Issue]:
+    fix = "Add that task, or edit --blocked-by."
     for task in standing.values():
-        for label in (
-            one for one in task.waits_for if task.in_force and not ledger.records.lookup(one)
-        ):
-            description = f"{_quote(task)} waits for `{label}`, which is no record."
-            yield Issue(
-                "dangling_link", description, (task.id,), "Add that task, or edit --blocked-by."
-            )
+        for label in task.waits_for if task.in_force else ():
+            if not ledger.records.lookup(label):
+                description = f"{_quote(task)} waits for `{label}`, which is no record."
+                yield Issue("dangling_link", description, (task.id,), fix)
 
 
 def _thin(record: Record) -> Issue | None:

@@ -20,6 +20,12 @@ _FIRST_STEPS = (
 )
 
 
+def budget_for(tokens: int | None, *, compact: bool = False) -> int:
+    """A number that is given wins over `compact`."""
+    usual = COMPACT_BUDGET if compact else DEFAULT_BUDGET
+    return usual if tokens is None else tokens
+
+
 def state(
     scene: Scene,
     title: str,

@@ -2,7 +2,7 @@
 
 from smriti.actions import state as briefs
 from smriti.actions.space import Space
-from smriti.brief.presets import COMPACT_BUDGET, DEFAULT_BUDGET
+from smriti.brief.presets import COMPACT_BUDGET, DEFAULT_BUDGET, budget_for
 from smriti.cli.declare import command, option
 from smriti.cli.frame import space_argument, wants_json
 from smriti.render import briefs as render
@@ -45,7 +45,7 @@ def state(
       smriti state --compact
       smriti state --since last-session
     """
-    budget = tokens if tokens is not None else COMPACT_BUDGET if compact else DEFAULT_BUDGET
+    budget = budget_for(tokens, compact=compact)
     found = briefs.state(space, budget, since=since, as_of=as_of, main_only=main_only)
     if stats:
         shown, omitted = len(found.brief.items), sum(found.brief.omitted.values())
@@ -60,4 +60,4 @@ def state(
 @tokens_option
 def frontier(space: Space, tokens: int | None) -> Reply:
     """Read what is still open, disputed or stale."""
-    return render.state(space, briefs.frontier(space, DEFAULT_BUDGET if tokens is None else tokens))
+    return render.state(space, briefs.frontier(space, budget_for(tokens)))

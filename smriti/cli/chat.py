@@ -3,7 +3,7 @@
 import os
 
 from smriti.actions.space import Space
-from smriti.brief.presets import DEFAULT_BUDGET
+from smriti.brief.presets import budget_for
 from smriti.cli import frame
 from smriti.cli.briefs import tokens_option
 from smriti.cli.declare import Between, command, option
@@ -63,5 +63,5 @@ def chat(
     begun = chats.begin(space, named) if resume is None else chats.resume(space, resume)
     if restore or fresh:
         begun = chats.restore(space, begun, restore) if restore else chats.freshen(space, begun)
-    window = chats.Window(DEFAULT_BUDGET if tokens is None else tokens, turns)
+    window = chats.Window(budget_for(tokens), turns)
     return Conversation(space, begun, chosen, window, quiet=frame.wants_json()).run()

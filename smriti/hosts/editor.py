@@ -51,13 +51,14 @@ class Editor:
         except BadInput as error:
             return [_skipped(path, part, error) for part in parts]
         text, changes = saved.text, []
+        written = "updated" if saved.exists else "created"
         for part in parts:
             try:
                 before, text = text, part.add(text)
             except BadInput as error:
                 changes.append(_skipped(path, part, error))
             else:
-                action = "unchanged" if text == before else "updated" if saved.exists else "created"
+                action = "unchanged" if text == before else written
                 changes.append(Change(path, part.what, action))
         try:
             if text != saved.text:

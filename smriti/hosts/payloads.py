@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from smriti.hosts.identity import host_in
 from smriti.hosts.table import HOSTS, Hook
+from smriti.model.text import storable
 
 MAX_BYTES = 9_500
 """Claude Code cuts a hook's text at 10,000 characters, and Codex at about as many bytes."""
@@ -104,4 +105,4 @@ def _text(fields: dict[str, Any], *names: str) -> str:
 def _strings(values: object) -> Iterator[str]:
     for value in values if isinstance(values, list) else ():
         if isinstance(value, str) and value:
-            yield value.encode(errors="replace").decode().replace("\0", "")
+            yield storable(value).replace("\0", "")

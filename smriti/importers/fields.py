@@ -69,7 +69,9 @@ class Fields:
     def items(self, name: str) -> list[Json]:
         """A list, where a lone value counts as a list of one."""
         value = _opened(self.data.get(name))
-        return value if isinstance(value, list) else [value] if value else []
+        if isinstance(value, list):
+            return value
+        return [value] if value else []
 
     def children(self, name: str) -> list["Fields"]:
         """The objects in a list, where bare text counts as an object with that `text`."""

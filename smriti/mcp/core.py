@@ -10,7 +10,7 @@ from smriti.actions.picking import claim_next
 from smriti.actions.space import Space
 from smriti.actions.takeover import take_over
 from smriti.brief import recent
-from smriti.brief.presets import COMPACT_BUDGET, DEFAULT_BUDGET
+from smriti.brief.presets import DEFAULT_BUDGET, budget_for
 from smriti.mcp import updates
 from smriti.mcp.arguments import Items, Objects, Texts
 from smriti.mcp.calling import only_candidates
@@ -50,7 +50,7 @@ def state(
 ) -> Reply:
     """Read first: handoffs, decisions, failures, tasks, claims. query: the brief for one piece
     of work."""
-    budget = tokens if tokens is not None else COMPACT_BUDGET if compact else DEFAULT_BUDGET
+    budget = budget_for(tokens, compact=compact)
     if query and (since or as_of):
         raise Misuse("`query` does not go with `since` or `as_of`.", "Make two calls.")
     if query:

@@ -55,7 +55,6 @@ class Clause:
         self.leads: dict[str, str] = {}
         """Its terms in order, each with the kind of small word that it comes after."""
         self.written: dict[str, str] = {}
-        self.chooses = False
 
     def quote(self, chosen: set[str]) -> str:
         return " ".join(word for term, word in self.written.items() if term in chosen)
@@ -110,9 +109,10 @@ def _clause(words: list[tuple[str, str]], clause: Clause) -> Clause:
             term = _OPPOSITES.get(term, "")
         elif term in _LEADS:
             # In `is stored in X` the place is the value, but in `for use in X` it is still a scope.
-            goes_with = previous == "go" and term == "with"
-            lead = USE if goes_with else lead if lead == "for" and term != IS else _LEADS[term]
-            clause.chooses |= lead == USE
+            if previous == "go" and term == "with":
+                lead = USE
+            elif lead != "for" or term == IS:
+                lead = _LEADS[term]
         previous = term
         if term and term not in _LEADS and term not in _SILENT:
             term = "can" if term in _PERMITS else term

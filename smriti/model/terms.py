@@ -152,8 +152,10 @@ class _Shapes(dict[int, str]):
             shape = "*" if category == "So" and not 0x2500 <= point <= 0x259F else " "
         elif any(low <= point <= high for low, high in _UNSPACED):
             shape = "x"
+        elif category[0] == "N":
+            shape = "9"
         else:
-            shape = "9" if category[0] == "N" else "U" if category in ("Lu", "Lt") else "l"
+            shape = "U" if category in ("Lu", "Lt") else "l"
         self[point] = shape
         return shape
 

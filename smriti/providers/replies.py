@@ -5,6 +5,7 @@ import json
 from collections.abc import Generator, Iterable
 
 from smriti.model.codec import Json
+from smriti.model.text import storable
 from smriti.providers import transport
 from smriti.providers.settings import Model
 from smriti.providers.transport import CallFailed, Notify
@@ -86,7 +87,7 @@ def _pieces(model: Model, prompt: Prompt) -> Generator[str, None, None]:
         for text, stop in map(wire.piece, transport.documents(provider, response)):
             if text := text if length else text.lstrip():
                 length += len(text)
-                yield text.encode(errors="replace").decode()
+                yield storable(text)
             if stop or length > LONGEST_REPLY:
                 break
     _check_whole(model, "length" if length > LONGEST_REPLY else stop, length)

@@ -14,7 +14,7 @@ def corrected(word: str, postings: Postings) -> str | None:
     """The indexed word one slip of the fingers away, or two for a long word."""
     if len(word) < _SHORTEST or not word.isalpha():
         return None
-    start = word[: 1 if postings.size < _SMALL else 2 if postings.size < _LARGE else 3]
+    start = word[: 1 + (postings.size >= _SMALL) + (postings.size >= _LARGE)]
     letters = dict.fromkeys(map(ord, word))
     stems = [stem for stem in postings.stems(start) if len(stem.translate(letters)) <= 1]
     stems = [stem for stem in stems if _may_stem(word, stem)]

@@ -1,11 +1,10 @@
 """Questions about sessions and their handoffs."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
 from smriti.model.events import Event
 from smriti.model.sessions import Handoff, Session
-from smriti.model.times import from_iso, iso
+from smriti.model.times import from_iso
 from smriti.store.fold.heads import View
 from smriti.store.rows import EVENT, Rows
 
@@ -42,7 +41,7 @@ class Sessions:
             for session, agent, started, active in self._rows.run(sql)
         ]
 
-    def events(self, session: str, since: datetime | None = None) -> list[Event]:
+    def events(self, session: str) -> list[Event]:
         """What a session wrote, oldest first."""
         started = self._rows.one(
             "SELECT min(started) FROM sessions WHERE home = :home AND session = :id", id=session
@@ -52,6 +51,6 @@ class Sessions:
                 ('record', 'checkpoint', 'claim', 'release', 'handoff', 'note', 'link', 'evidence')
                 AND e.at >= :since AND e.session = :id ORDER BY +e.clock""",
             id=session,
-            since=started and max(started, iso(since) if since else ""),
+            since=started,
         )
         return [Event(*row) for row in found]

@@ -28,7 +28,6 @@ class OtherSpace(Refused):
             "If it is the same project, add --join to make the two spaces one. If it is not, give "
             "this one a place of its own with --ref NAME.",
         )
-        self.founder = founder
 
 
 def stranger_in(log: Log, space_ids: set[str]) -> Founder | None:

@@ -54,7 +54,8 @@ def _turn(source: Source, envelope: Fields) -> Turn:
     family = kind.split(".")
     relayed = len(family) == 3 and family[::2] == ["ingest", "message"]
     speaker = payload.word("role") if relayed else _SPEAKERS.get(kind, "")
-    host = family[1].replace("_", "-") if relayed else "hermes" if "hermes" in family else "centri"
+    own = "hermes" if "hermes" in family else "centri"
+    host = family[1].replace("_", "-") if relayed else own
     session = envelope.text("session_id", "thread_id") or payload.text("session_id", "thread_id")
     text = payload.text("text", "content", "message")
     text = spoken(text) if speaker == USER else text

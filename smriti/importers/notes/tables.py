@@ -21,6 +21,7 @@ _DONE = re.compile(
     r"(?i)[✅✔✓☑]|\[x\]|(?:x|yes|done|completed?|finished|merged|shipped|resolved)\b"
 )
 _DROPPED = re.compile(r"(?i)\W*+(?:rejected|dropped|cancell?ed|superseded|won.?t)")
+_TABULATED = ("decision", "task", "question", "assumption", "finding", "hypothesis", "failure")
 _ROW_NUMBER = re.compile(r"\W*[A-Za-z]?-?\d+\W*")
 
 
@@ -32,19 +33,14 @@ def as_item(row: Block, section: Meaning) -> tuple[Meaning, Block]:
     roles = [_role(head) for head, _ in cells]
     main = _main_column(cells, roles)
     headed = named(cells[main][0])
-    if (
-        not section.is_record
-        and headed
-        and headed.role
-        in ("decision", "task", "question", "assumption", "finding", "hypothesis", "failure")
-    ):
+    if not section.is_record and headed and headed.role in _TABULATED:
         section = headed
     text, box, details = cells[main][1], "", []
     for column, ((head, cell), role) in enumerate(zip(cells, roles, strict=True)):
         if column == main or role == "number" or (is_nothing(cell) and not _DONE.match(cell)):
             continue
         if role == "status":
-            box = "[x] " if _DONE.match(plain(cell)) else "[-] " if _DROPPED.match(cell) else ""
+            box = _box(cell)
         elif role in ("topic", "choice", "") and column < main and not is_nothing(text):
             text = f"{cell}: {text}"
         elif not (role == "id" and _ROW_NUMBER.fullmatch(cell)):
@@ -54,6 +50,12 @@ def as_item(row: Block, section: Meaning) -> tuple[Meaning, Block]:
     children = tuple(Block("line", detail, row.first, row.last) for detail in details)
     box = "" if section.role == "failure" else box
     return section, Block("item", box + text, row.first, row.last, children=children)
+
+
+def _box(status: str) -> str:
+    if _DONE.match(plain(status)):
+        return "[x] "
+    return "[-] " if _DROPPED.match(status) else ""
 
 
 def _role(head: str) -> str:

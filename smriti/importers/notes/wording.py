@@ -18,6 +18,7 @@ _MARKUP = re.compile(
 )
 _DECORATION = re.compile(r"^(?:[\u2600-\u27bf\u2b50\u23f3\ufe0f\u200d\U0001f300-\U0001faff] ?)++")
 _BOX = re.compile(r"\[([ xX✓✔~/>-]?)\](?: |$)|([☐⬜🔲☑☒✅✔✓])\ufe0f? ?")
+_BOX_STATES = {"-": "dropped", **dict.fromkeys("xX✓✔☑☒✅", "done")}
 _DONE = re.compile(r"(?i) ?(?:[(\[](?:done|completed?)[)\]]|[—–-] done|[✅✔✓]\ufe0f?)\.?$")
 _NOTHING = re.compile(
     r"(?i)\W*+(?:(?:currently |there are |there is )?(?:none|nothing|n/?a|nil|tb[ad]|todo|empty"
@@ -96,9 +97,7 @@ def unboxed(text: str) -> tuple[str, str]:
     """The state of the checkbox that it starts with (open, done, dropped or none), and the rest."""
     if not (found := _BOX.match(text)):
         return "", text
-    mark = found[1] or found[2] or " "
-    state = "dropped" if mark == "-" else "done" if mark in "xX✓✔☑☒✅" else "open"
-    return state, text[found.end() :]
+    return _BOX_STATES.get(found[1] or found[2], "open"), text[found.end() :]
 
 
 def statement(meaning: Meaning, text: str, box: str = "") -> Draft | None:

@@ -88,13 +88,14 @@ def _revised(event: Fields, row: Fields, old: Record | None) -> tuple[Fields, Re
     payload, actor, at = event.child("payload"), event.text("actor"), event.time("at") or EPOCH
     verdict = payload.word("verdict")
     row = Fields(row.data | ({"status": verdict} if verdict else payload.data))
+    stated = "edited" if old else "added"
     record = _stated(row, old)._replace(
         id=_record_id(event),
         agent=old.agent if old and verdict else actor,
         created_at=old.created_at if old else at,
         revision=kept_id(TOOL, event.text("event_id")) if old else _record_id(event),
         replaces=(old.revision,) if old else (),
-        change="reviewed" if verdict else "edited" if old else "added",
+        change="reviewed" if verdict else stated,
         comment=payload.text("comment"),
         updated_by=actor,
         updated_at=at,
