@@ -64,30 +64,20 @@ def created(space: Space, result: Created, unparsed: int = 0) -> Reply:
 
 def shown(space: Space, found: Shown, *, whole: bool = False) -> Reply:
     checkpoint, limit = found.checkpoint, None if whole else _LISTED
-    parents = ", ".join(map(space.short, checkpoint.parents))
-    git = (
-        checkpoint.commit
-        and f"git {checkpoint.git_branch or 'detached'} at {checkpoint.commit[:7]}"
-    )
+    changes = found.changes[:limit]
     changed = {change.id for change in found.changes}
+    carried = (record for record in found.records if record.id not in changed)
     artifacts = [change for change in found.changes if change.kind == "artifact" and change.body]
     text = joined(
         f"# {checkpoint_line(space, checkpoint)}",
-        one_line("; ".join(filter(None, [parents and f"After {parents}", git]))),
+        _whereabouts(space, checkpoint),
         section("Objective", checkpoint.objective and quoted(checkpoint.objective)),
         section("Summary", checkpoint.summary and quoted(checkpoint.summary)),
         section(
-            "Changes",
-            [
-                f"- {one_line(c.change)} {records.record_line(space, c)}"
-                for c in found.changes[:limit]
-            ],
+            "Changes", [f"- {one_line(c.change)} {records.record_line(space, c)}" for c in changes]
         ),
-        left_out(len(found.changes[:limit]), len(found.changes)),
-        section(
-            "Carried forward",
-            records.bullets(space, (r for r in found.records if r.id not in changed)),
-        ),
+        left_out(len(changes), len(found.changes)),
+        section("Carried forward", records.bullets(space, carried)),
         left_out(len(found.records), found.total),
         section("Artifacts", [_artifact(space, record, whole) for record in artifacts[:limit]]),
         section("Notes", [f"- {note_line(space, note)}" for note in found.notes]),
@@ -96,7 +86,7 @@ def shown(space: Space, found: Shown, *, whole: bool = False) -> Reply:
     data = checkpoint_json(checkpoint) | {
         "source": checkpoint.source,
         "notes": encode(found.notes),
-        "changes": records.records_json(found.changes[:limit]),
+        "changes": records.records_json(changes),
         "records": records.records_json(found.records),
         "omitted": found.total - len(found.records),
     }
@@ -127,6 +117,13 @@ def deleted(space: Space, gone: list[Checkpoint]) -> Reply:
     ids = [checkpoint.id for checkpoint in gone]
     data = {"deleted": True, "checkpoint_id": ids[0], "cascade": len(ids) > 1, "ids": ids}
     return Reply(f"{text}\nThe changes made there are withdrawn.", data)
+
+
+def _whereabouts(space: Space, checkpoint: Checkpoint) -> str:
+    parents = ", ".join(map(space.short, checkpoint.parents))
+    commit, branch = checkpoint.commit, checkpoint.git_branch or "detached"
+    facts = parents and f"After {parents}", commit and f"git {branch} at {commit[:7]}"
+    return one_line("; ".join(filter(None, facts)))
 
 
 def _artifact(space: Space, record: Record, whole: bool) -> str:

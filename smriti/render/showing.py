@@ -11,7 +11,7 @@ from smriti.model.claims import Claim
 from smriti.model.codec import Json, encode
 from smriti.model.events import SHAPES
 from smriti.model.links import Check
-from smriti.model.records import Record
+from smriti.model.records import Feedback, Record
 from smriti.model.sessions import Turn
 from smriti.model.text import one_line, quoted
 from smriti.model.times import ago
@@ -71,7 +71,6 @@ def _dossier(space: Space, found: Dossier) -> Reply:
     record, now = found.record, space.now()
     data = records.record_json(record)
     git = f", at git {record.commit[:7]}" if record.commit else ""
-    ratings = Counter(feedback.rating for feedback in found.feedback)
     text = joined(
         f"# {one_line(record.kind).title()} [{space.short(record.id)}]",
         quoted(record.text),
@@ -86,20 +85,14 @@ def _dossier(space: Space, found: Dossier) -> Reply:
         section("Links", [_link_line(space, record, one) for one in found.links]),
         section("Evidence", [_evidence_lines(space, one) for one in found.evidence]),
         section("Claims", [f"- {claims.claim_line(space, claim)}" for claim in found.claims]),
-        section(
-            "Feedback",
-            [
-                one_line(", ".join(f"{rating} {number}" for rating, number in ratings.items())),
-                *(
-                    one_line(f"- {f.rating} ({f.agent}): {f.comment}")
-                    for f in found.feedback
-                    if f.comment
-                ),
-            ],
-        ),
+        section("Feedback", _feedback_lines(found.feedback)),
         section("History", [_revision_line(space, record, past) for past in found.history]),
     )
-    extra = {
+    return Reply(text, data | _dossier_json(space, found))
+
+
+def _dossier_json(space: Space, found: Dossier) -> dict[str, Json]:
+    return {
         "history": records.records_json(found.history),
         "conflicts": list(map(conflicts.conflict_json, found.conflicts)),
         "supersedes": records.records_json(found.predecessors),
@@ -109,7 +102,13 @@ def _dossier(space: Space, found: Dossier) -> Reply:
         "feedback": encode(found.feedback),
         "claims": [claims.claim_json(space, claim) for claim in found.claims],
     }
-    return Reply(text, data | extra)
+
+
+def _feedback_lines(feedback: tuple[Feedback, ...]) -> list[str]:
+    ratings = Counter(one.rating for one in feedback)
+    tally = ", ".join(f"{rating} {number}" for rating, number in ratings.items())
+    comments = (f"- {one.rating} ({one.agent}): {one.comment}" for one in feedback if one.comment)
+    return [one_line(line) for line in (tally, *comments)]
 
 
 def _link_line(space: Space, record: Record, neighbour: Neighbour) -> str:
