@@ -52,7 +52,7 @@ def chat(
       smriti chat --resume
     """
     from smriti.actions import chats
-    from smriti.cli.conversation import Conversation
+    from smriti.cli.chat_loop import ChatLoop
     from smriti.providers import settings
 
     if restore and fresh:
@@ -64,4 +64,4 @@ def chat(
     if restore or fresh:
         begun = chats.restore(space, begun, restore) if restore else chats.freshen(space, begun)
     window = chats.Window(budget_for(tokens), turns)
-    return Conversation(space, begun, chosen, window, quiet=frame.wants_json()).run()
+    return ChatLoop(space, begun, chosen, window, quiet=frame.wants_json()).run()

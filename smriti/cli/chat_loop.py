@@ -22,7 +22,7 @@ from smriti.render.reply import Reply, delivered
 _INTERRUPTED = 130
 
 
-class Conversation:
+class ChatLoop:
     def __init__(
         self, space: Space, chat: Chat, model: settings.Model, window: Window, *, quiet: bool
     ) -> None:
@@ -163,25 +163,25 @@ class Conversation:
 
 
 class Command(NamedTuple):
-    run: Callable[[Conversation, str], Reply | None]
+    run: Callable[[ChatLoop, str], Reply | None]
     arguments: str
     purpose: str
 
 
 COMMANDS = {
-    "/checkpoint": Command(Conversation.checkpoint, "[TITLE]", "Record what the new turns came to"),
-    "/draft": Command(Conversation.draft, "[TITLE]", "The same, but store nothing"),
-    "/checkpoints": Command(Conversation.checkpoints, "", "List the latest checkpoints"),
-    "/restore": Command(Conversation.restore, "ID", "Go back to one, without the turns so far"),
-    "/fork": Command(Conversation.fork, "[ID] [NAME]", "Start a branch, and a chat on it"),
-    "/compare": Command(Conversation.compare, "[A] [B]", "Compare checkpoints or branches"),
-    "/head": Command(Conversation.head, "", "Go on from the branch as it is now"),
-    "/fresh": Command(Conversation.fresh, "", "Go on with no brief and no earlier turns"),
-    "/resume": Command(Conversation.resume, "[SESSION]", "Switch to another chat"),
-    "/model": Command(Conversation.change_model, "[PROVIDER:MODEL]", "Show or change the model"),
-    "/retry": Command(Conversation.retry, "", "Ask the last message again"),
-    "/context": Command(Conversation.context, "", "Show all that the model is told"),
-    "/help": Command(Conversation.help, "", "List these commands"),
+    "/checkpoint": Command(ChatLoop.checkpoint, "[TITLE]", "Record what the new turns came to"),
+    "/draft": Command(ChatLoop.draft, "[TITLE]", "The same, but store nothing"),
+    "/checkpoints": Command(ChatLoop.checkpoints, "", "List the latest checkpoints"),
+    "/restore": Command(ChatLoop.restore, "ID", "Go back to one, without the turns so far"),
+    "/fork": Command(ChatLoop.fork, "[ID] [NAME]", "Start a branch, and a chat on it"),
+    "/compare": Command(ChatLoop.compare, "[A] [B]", "Compare checkpoints or branches"),
+    "/head": Command(ChatLoop.head, "", "Go on from the branch as it is now"),
+    "/fresh": Command(ChatLoop.fresh, "", "Go on with no brief and no earlier turns"),
+    "/resume": Command(ChatLoop.resume, "[SESSION]", "Switch to another chat"),
+    "/model": Command(ChatLoop.change_model, "[PROVIDER:MODEL]", "Show or change the model"),
+    "/retry": Command(ChatLoop.retry, "", "Ask the last message again"),
+    "/context": Command(ChatLoop.context, "", "Show all that the model is told"),
+    "/help": Command(ChatLoop.help, "", "List these commands"),
 }
 
 
