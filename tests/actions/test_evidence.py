@@ -7,7 +7,7 @@ from smriti.actions import evidence
 from smriti.actions.writer import revising
 from smriti.store import database
 from tests.fixtures.project import Project
-from tests.repos import edited
+from tests.fixtures.repos import edited
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import threading
 
 from smriti.actions import checkouts, radar
 from tests.fixtures.project import new_repo
-from tests.repos import edited, replace_git
+from tests.fixtures.repos import edited, replace_git
 
 
 def collisions_in_brief(agent):

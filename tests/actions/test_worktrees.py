@@ -6,7 +6,7 @@ import pytest
 from smriti.actions import worktrees
 from smriti.store import database
 from tests.fixtures.project import Project
-from tests.repos import edited
+from tests.fixtures.repos import edited
 
 
 def opened(project, *options):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.repos import Checkout, edited
+from tests.fixtures.repos import Checkout, edited
 
 
 @pytest.fixture

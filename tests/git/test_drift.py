@@ -1,6 +1,6 @@
 from smriti.git import drift
 from smriti.git.drift import Drift, commits_since, watch_drift
-from tests.repos import replace_git
+from tests.fixtures.repos import replace_git
 
 
 def test_drift_counts_commits_and_names_changed_and_untracked_files(app):

@@ -2,7 +2,7 @@ import pytest
 
 from smriti.git.inquiry import Inquiry
 from smriti.git.presence import Absence, Work, absences
-from tests.repos import edited
+from tests.fixtures.repos import edited
 
 
 def absence(checkout, commit, branch="feature"):

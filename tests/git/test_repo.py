@@ -1,7 +1,7 @@
 import shutil
 
 from smriti.git.repo import Head, checkouts, find_repo, head, is_tracked
-from tests.repos import Checkout
+from tests.fixtures.repos import Checkout
 
 
 def test_sibling_nested_and_symlinked_worktrees_share_one_repository(app, tmp_path):

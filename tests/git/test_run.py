@@ -6,7 +6,7 @@ import pytest
 from smriti.git.run import TIMED_OUT, collect, operand, run, start
 from smriti.model.errors import BadInput, Unreachable
 from smriti.system import process
-from tests.repos import replace_git
+from tests.fixtures.repos import replace_git
 
 
 @pytest.fixture(params=["posix_spawn", "subprocess"], autouse=True)

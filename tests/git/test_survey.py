@@ -4,7 +4,7 @@ from smriti.git import survey as surveys
 from smriti.git import trial
 from smriti.git.inquiry import Inquiry
 from smriti.git.survey import Survey
-from tests.repos import edited, replace_git
+from tests.fixtures.repos import edited, replace_git
 
 
 def overlaps(checkout):
