@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, settings
 
+pytest.register_assert_rewrite("tests.fixtures")  # One may import another before its turn.
 pytest_plugins = [
     f"tests.fixtures.{path.stem}"
     for path in sorted(Path(__file__).parent.glob("fixtures/[a-z]*.py"))
