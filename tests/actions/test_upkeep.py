@@ -76,3 +76,12 @@ def test_compact_archives_duplicates_expired_and_unused_and_revive_undoes_it(pro
     for record in planned:
         project("record", "revive", record["id"])
     assert "Nothing to compact" in project("compact").out
+
+
+def test_a_review_says_that_it_stopped_though_it_passed_over_a_candidate(project, monkeypatch):
+    monkeypatch.setattr("smriti.actions.checkpoint_review._NEWEST", 2)
+    project.add("fact", "The queue has one reader")
+    project.add("fact", "The logs rotate daily")
+    project.add("fact", "The cache is optional", "--candidate")
+    made = project.checkpoint()
+    assert "Only the newest 2 records" in project("checkpoint", "review", made["id"]).err
