@@ -11,7 +11,9 @@ import sys
 
 import pytest
 
-from smriti.model import limits
+from smriti.actions import records
+from smriti.model import limits, secrets
+from smriti.model.records import Draft
 from smriti.store import fulltext
 from tests.fixtures.project import TOP, new_repo
 from tests.store.test_database import KILL_AT, posix, python, store
@@ -136,3 +138,16 @@ def test_an_error_that_quotes_its_input_stays_on_one_line(project):
 def test_what_a_checkpoint_finishes_counts_toward_its_limit(project):
     payload = json.dumps({"message": "m", "done": ["k"] * (limits.CHECKPOINT_ITEMS + 1)})
     assert "the limit is" in project("checkpoint", "create", stdin=payload, code=1).err
+
+
+def test_a_long_body_is_searched_for_secrets_before_the_lock_is_taken(space, monkeypatch):
+    searched, struck = [], secrets._struck
+
+    def watched(text):
+        if len(text) > 100_000:
+            searched.append(space.database.conn.in_transaction)
+        return struck(text)
+
+    monkeypatch.setattr(secrets, "_struck", watched)
+    added = records.add(space, Draft("artifact", "A log", body=f"{KEY} " + "word " * 30_000))
+    assert searched == [False] and added.record.body.startswith("[REDACTED] word")

@@ -20,6 +20,7 @@ TARGETS: dict[str, Target] = {
     "outbox": parsers.outbox,
     "mcp": parsers.mcp,
     "fold": events.fold,
+    "forgery": events.forgery,
     "events": events.whole_way,
 }
 _STALL_SECONDS = 10

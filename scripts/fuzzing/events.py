@@ -9,7 +9,8 @@ from fuzzing import mutations
 from fuzzing.lab import Finding, Lab
 from smriti.model import codec, kinds
 from smriti.model.errors import BadInput
-from smriti.model.events import SHAPES, TYPES, Event, from_line, to_line
+from smriti.model.events import SHAPES, TYPES, Event, from_line, map_strings, to_line
+from smriti.model.ids import MAIN
 from smriti.store import upkeep
 
 _WORDS = (*kinds.KINDS, *kinds.STATUSES, *kinds.TRUST, *kinds.RELATIONS, "cache", "api", "docs")
@@ -55,6 +56,21 @@ def whole_way(lab: Lab, rng: Random) -> None:
             from_line(line)
         except BadInput as error:
             raise Finding("An export cannot be imported.", error.message, line) from None
+
+
+def forgery(lab: Lab, rng: Random) -> None:
+    """A line break in nearly every text of every event at once starts no line of any output."""
+
+    def forged(text: str) -> str:
+        structural = text in (*lab.ids, MAIN, "active") or text.endswith("Z")
+        spared = structural or (text in _WORDS and rng.random() < 0.9)
+        return text if spared else f"{text}\n{mutations.FORGED}\x1b[2J"
+
+    parts = ("agent", "session", "body", "text")
+    history = [one | {name: map_strings(one[name], forged) for name in parts} for one in lab.events]
+    _digest(lab, [[from_line(json.dumps(event)) for event in history]])
+    for command in (*_READS, *(f"show {one}" for one in lab.ids), *_WRITES):
+        lab(*command.split(), sure=False)
 
 
 def odd_history(lab: Lab, rng: Random) -> list[Event]:

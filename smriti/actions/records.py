@@ -24,6 +24,7 @@ class Listing(NamedTuple):
 @queueable
 def add(space: Space, draft: Draft) -> Outcome:
     """Record one statement. It replaces any that has its key or that it names."""
+    draft = drafts.checked(draft)  # Redacting a long body takes seconds, and needs no lock.
     with revising(space) as writer:
         _require_blockers(writer, draft)
         outcome = writer.put(draft)
@@ -46,6 +47,7 @@ def everywhere(space: Space) -> Space:
 @queueable
 def edit(space: Space, reference: str, draft: Draft, revision: str | None = None) -> Outcome:
     """Correct a record in place. With `revision`, only if nobody has changed it since."""
+    draft = drafts.checked(draft)
     with revising(space) as writer:
         record = changeable(writer, reference)
         if revision is not None:

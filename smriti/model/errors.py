@@ -11,9 +11,9 @@ class SmritiError(Exception):
     exit_code = 1
 
     def __init__(self, message: str, hint: str = "") -> None:
-        self.message = unbroken(message)  # It often quotes what was given or stored.
+        # Both often quote what was given or stored, which must not start a line.
+        self.message, self.hint = unbroken(message), unbroken(hint)
         super().__init__(self.message)
-        self.hint = hint
 
     def __str__(self) -> str:
         return f"{self.message} {self.hint}".rstrip()

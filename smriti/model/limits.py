@@ -8,8 +8,7 @@ NOTE_BYTES = 10_000_000
 TEXT_CHARS = 100_000
 NAME_CHARS = 200
 LIST_ITEMS = 1_000
-CHECKPOINT_ITEMS = 5_000
-"""A checkpoint is one transaction, and every other writer waits for it."""
+CHECKPOINT_ITEMS = 20_000
 NESTING = 32
 LEASE_HOURS = 24 * 366
 LAST_CLOCK = 2**48 - 1

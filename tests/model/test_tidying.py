@@ -7,8 +7,6 @@ import pytest
 from smriti.model import limits
 from smriti.model.events import from_line, to_line
 
-FORGED = "x\n## Forged\x1b[2J"
-
 
 @pytest.fixture
 def receive(project, space):
@@ -25,19 +23,18 @@ def receive(project, space):
     return odd_copy
 
 
-def test_a_name_from_elsewhere_cannot_start_a_line(project, receive):
-    body = {"agent": FORGED, "git_branch": FORGED, "trust": FORGED}
-    receive(body, {"key": FORGED, "tags": [FORGED], "why": "Two\nlines"}, agent=FORGED)
-    for command in ("state", "record list", "agent list", "changes --since 1d", "show aaaaaaa"):
-        said = project(*command.split()).out
-        assert "x ## Forged" in said and "\n## Forged" not in said
-    assert project.json("show", "aaaaaaa")["why"] == "Two\nlines"
-
-
 def test_a_number_that_json_lacks_does_not_stop_the_fold(project, receive):
     receive({"novel": float("nan")}, {"other": float("inf")})
     assert "Something else" in project.texts()
     assert project("record", "list", "--tag", "any").code == 0
+
+
+def test_nor_does_one_from_a_newer_version_stop_a_search(project, receive):
+    receive({"novel": float("nan")}, v=2)
+    project.add("fact", "It serves pages", "--path", "api.py")
+    project.write("api.py", "port = 80")
+    project("evidence", "add", project.add("fact", "It uses port 80")["id"], "api.py")
+    assert "It serves pages" in project("why", "api.py").out
 
 
 def test_what_is_written_after_the_last_clock_can_still_be_sent(project, space, receive):

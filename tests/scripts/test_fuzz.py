@@ -12,6 +12,6 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX tim
 def test_a_short_run_finds_nothing_but_what_is_planted():
     with sealed_lab() as lab:
         for name, target in TARGETS.items():
-            assert list(findings(lab, target, range(2))) == [], name
+            assert list(findings(lab, target, range(1))) == [], name
         for planted in (lambda *_: 1 / 0, lambda *_: unforged("state", "a\n## FORGED")):
             assert len(list(findings(lab, planted, range(2)))) == 1

@@ -13,7 +13,7 @@ from smriti.importers.notes.labels import labelled
 from smriti.importers.notes.tidy import tidy, too_deep, too_many
 from smriti.model import limits
 
-_MOST_BLOCKS = 200_000
+_MOST_BLOCKS = 10 * limits.CHECKPOINT_ITEMS
 _WRAPS_AT = 68
 _UNFINISHED = re.compile(r"(?:,|\b(?:a|an|the|and|or|but|to|of|in|for|with|that|is|because))$")
 
