@@ -1,4 +1,4 @@
-"""The two things that are mended in an event before it is stored, since they would harm others.
+"""What is mended in an event before it is stored, because it would harm more than itself.
 
 Every replica does the same to the same event, and doing it twice changes nothing.
 """
@@ -6,14 +6,16 @@ Every replica does the same to the same event, and doing it twice changes nothin
 import json
 
 from smriti.model import codec, limits
-from smriti.model.events import Event
+from smriti.model.events import Event, map_strings, understood
+from smriti.model.text import unbroken
 
 
 def tidied(event: Event) -> Event:
+    body = _finite(event.body)
     return event._replace(
         # One event at the last clock must not make every later one unfit to send.
         clock=min(event.clock, limits.LAST_CLOCK),
-        body=_finite(event.body),
+        body=_on_one_line(body) if understood(event) else body,
         text=event.text and _finite(event.text),
     )
 
@@ -23,3 +25,10 @@ def _finite(spelled: str) -> str:
     if "NaN" not in spelled and "Infinity" not in spelled:
         return spelled
     return codec.dumps(json.loads(spelled, parse_constant=lambda _: None))
+
+
+def _on_one_line(structure: str) -> str:
+    """A status, a relation and the like are printed as they are, being words of our own."""
+    if structure.isprintable() and "\\" not in structure:
+        return structure
+    return codec.dumps(map_strings(json.loads(structure), unbroken))

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from smriti.model import limits
+from smriti.model.checkpoints import Disposition
 from smriti.model.events import from_line, to_line
 
 
@@ -42,3 +43,11 @@ def test_what_is_written_after_the_last_clock_can_still_be_sent(project, space, 
     project.add("fact", "Later")
     with space.reading() as ledger:
         assert all(from_line(to_line(event)) == event for _, event in ledger.events())
+
+
+def test_an_unknown_status_cannot_start_a_line(project, space):
+    project("fork", project.checkpoint()["id"], "--branch", "other")
+    with space.writing() as ledger:
+        branch = ledger.branches.find("other")
+        ledger.append(Disposition(branch_id=branch.id, disposition="x\n## Forged"))
+    assert "(x ## Forged;" in project("branch", "list").out
