@@ -1,12 +1,14 @@
 """Ranking what the ledger holds: records, checkpoints, notes and handoffs."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
 from smriti.model.kinds import DEFAULT_PRIORITY
+from smriti.model.terms import terms
 from smriti.model.text import folded
-from smriti.search.english import root
+from smriti.search.english import STOP_WORDS, root
 from smriti.search.excerpts import best_line
 from smriti.search.hits import Hit
 from smriti.search.matching import Matching
@@ -18,10 +20,16 @@ STANDING = {"active": 1.0, "done": 0.75, "candidate": 0.7}
 HISTORY = 0.5
 REPLACEMENT = 0.9
 """What a record gets of the score of one that it replaced."""
+REASONED = 1.1
+"""Makes up for some of what BM25 takes from a record for the length of its reason."""
 DATE = 0.5
 ECHO = 0.7
 """What is left of a score for each better hit that has most of the same words."""
 LEAST_ECHO = 0.5
+ROUTINE = 0.5
+"""What is left of a score when many other hits have all the words that a hit adds to the query."""
+_RESTATED = 2
+"""So many hits may share a word before it is routine: a checkpoint often restates a record."""
 
 SORTS = {
     **dict.fromkeys(("decision", "failure", "finding", "fact", "procedure", "preference"), 1.0),
@@ -50,6 +58,11 @@ class Scored(NamedTuple):
     """The event whose words matched."""
     factors: dict[str, float]
 
+    def times(self, name: str, factor: float) -> "Scored":
+        if factor == 1:
+            return self
+        return self._replace(score=self.score * factor, factors=self.factors | {name: factor})
+
 
 def rank(written: Written, query: Query, matching: Matching, most: int) -> list[Scored]:
     """Best first. History has a pool of its own, so that it cannot crowd out what stands."""
@@ -63,17 +76,41 @@ def rank(written: Written, query: Query, matching: Matching, most: int) -> list[
         for found, entries in (standing | past).items()
         for entry in entries
     ]
-    scored.sort(key=lambda one: (-one.score, -one.entry.seq))
+    reasoned = written.reasoned([one.entry.seq for one in scored])
+    scored = [one.times("reason", REASONED if one.entry.seq in reasoned else 1) for one in scored]
+    scored = _once_each(scored)
+    titles = written.titles([one.entry.seq for one in scored[:_POOL]])
+    return _varied(_telling(scored, titles, said), titles)
+
+
+def _once_each(scored: list[Scored]) -> list[Scored]:
+    """Best first, each by the event that matched it best."""
     best: dict[tuple[int, str | int], Scored] = {}
-    for one in scored:
+    for one in sorted(scored, key=lambda one: (-one.score, -one.entry.seq)):
         entry = one.entry
         best.setdefault((entry.home, entry.seq if entry.type == "record" else entry.id), one)
-    return _varied(list(best.values()), written)
+    return list(best.values())
 
 
-def _varied(scored: list[Scored], written: Written) -> list[Scored]:
+def _telling(scored: list[Scored], titles: dict[int, str], said: set[str]) -> list[Scored]:
+    """Among hits on one subject, one that says something of its own beats one of a pattern."""
+    worded = {seq: set(terms(title)) - STOP_WORDS for seq, title in titles.items()}
+    holders = Counter(word for words in worded.values() for word in words)
+    own = {
+        word: min(1.0, _RESTATED / count)
+        for word, count in holders.items()
+        if not word.isdigit() and root(word) not in said
+    }
+    factors = {}
+    for seq, words in worded.items():
+        added = [own[word] for word in sorted(words) if word in own] or [1.0]
+        factors[seq] = 1 - (1 - ROUTINE) * (1 - sum(added) / len(added))
+    telling = [one.times("routine", factors.get(one.entry.seq, ROUTINE)) for one in scored]
+    return sorted(telling, key=lambda one: -one.score)
+
+
+def _varied(scored: list[Scored], titles: dict[int, str]) -> list[Scored]:
     """A run of records that say nearly the same thing must not fill the list."""
-    titles = written.titles([one.entry.seq for one in scored[:_POOL]])
     seen: list[set[str]] = []
     varied = []
     for one in scored:
@@ -82,8 +119,7 @@ def _varied(scored: list[Scored], written: Written) -> list[Scored]:
             echoes = sum([3 * len(title & other) > len(title) + len(other) for other in seen])
             factor = max(LEAST_ECHO, ECHO**echoes)
             seen.append(title)
-        factors = one.factors | ({"echo": factor} if factor < 1 else {})
-        varied.append(one._replace(score=one.score * factor, factors=factors))
+        varied.append(one.times("echo", factor))
     return sorted(varied, key=lambda one: -one.score)
 
 

@@ -140,6 +140,12 @@ class Written(NamedTuple):
             self.conn.execute(f"SELECT seq, {title} FROM events WHERE {among('seq', seqs)}")
         )
 
+    def reasoned(self, seqs: list[int]) -> set[int]:
+        """Those that say why."""
+        sql = f"""SELECT seq FROM events
+            WHERE {among("seq", seqs)} AND json_extract(text, '$.why') != '' """
+        return {seq for (seq,) in self.conn.execute(sql)}
+
     def session(self, seq: int) -> str:
         return str(
             self.conn.execute("SELECT session FROM events WHERE seq = ?", [seq]).fetchone()[0]
