@@ -11,12 +11,16 @@ from smriti.store.said import Glimpse, Said
 
 NEIGHBOUR = {-2: 0.1, -1: 0.15, 1: 0.1, 2: 0.25}
 """The share of a turn's score that goes to the turn so many places after it."""
-REPLY = 0.4
-"""What a reply gets, on top of that, from the question that it answers."""
+REPLY, DIRECT_REPLY = 0.3, 0.55
+"""What a reply gets, on top of that, from a turn that holds a question or that ends with one."""
 MISSING_WORDS = 0.25
 """What a word of the query is worth to a turn that lacks it, when a neighbour has it."""
-SESSION_BEST = 0.2
-SESSION_BREADTH = 0.5
+MEANING_LENT = 0.5
+"""Neighbours are alike in meaning already, so they lend each other less of it than of words."""
+MEANING_REPEATS = 0.5
+"""The share of its meaning that only repeats the words of a turn that matches them best."""
+SESSION_BEST = 0.15
+SESSION_BREADTH = 0.35
 DATE = 1.0
 SHARPNESS = 1.2
 
@@ -24,8 +28,11 @@ SPEAKER = 1.7
 FIRST_OF_SPEAKERS = 1.3
 TELLS_WHEN = 1.5
 OPENS_SESSION = 1.1
+ASKS = 0.9
+"""A question repeats the words of a query more often than it answers it."""
 LENGTH = 0.1
 
+_QUESTION_MARKS = ("?", "\N{FULLWIDTH QUESTION MARK}", "\N{ARABIC QUESTION MARK}")
 _POOL = 120
 _SENTENCE = 4
 """A query of fewer words is a look-up, which wants only turns that hold them."""
@@ -67,7 +74,7 @@ class TurnRanking:
             then = self._said.within(*period.widened())
             if len(pool) == most:
                 pool |= self.matching.best(then.admit, most // 3, depth=5_000)
-            if pool or not self.matching.unknown:
+            if pool or self.names or not self.matching.unknown:
                 pool |= then.first(most // 2)
         if self._like.scores:
             pool |= self._said.admit(list(self._like.scores))
@@ -80,6 +87,8 @@ class TurnRanking:
         cues = (len(turn.ending) / 120 + 0.1) ** LENGTH * self._favoured.get(turn.speaker, 1.0)
         if turn.position == 0:
             cues *= OPENS_SESSION
+        if _asks(turn):
+            cues *= ASKS
         if self._query.asks_when and not english.TIME_WORDS.isdisjoint(terms(turn.ending)):
             cues *= TELLS_WHEN
         return Ranked(turn, sum(added.values()) * cues, added | {"cues": cues})
@@ -109,17 +118,18 @@ class _Setting:
                 lenders = self._lenders.setdefault(
                     (turn.home, turn.session, turn.position + step), {}
                 )
-                lenders[turn.place] = share + (REPLY if step == 1 and "?" in turn.ending else 0)
+                lenders[turn.place] = share + (_owed_to_reply(turn) if step == 1 else 0)
 
     def of(self, place: Place) -> dict[str, float]:
         lent, held = 0.0, self._words.get(place, {})
         lenders = self._lenders.get(place, {})
         for lender, share in lenders.items():
-            lent += share * (self._own[lender] + self._meaning.get(lender, 0.0))
+            lent += share * (self._own[lender] + MEANING_LENT * self._meaning.get(lender, 0.0))
         for word, earned in self._union(list(lenders)).items():
             lent += 0.0 if word in held else MISSING_WORDS * earned / self._top
         own, session = self._own.get(place, 0.0), self._sessions[place[:2]]
-        meaning = {"meaning": self._meaning[place]} if place in self._meaning else {}
+        new = 1 - MEANING_REPEATS * own
+        meaning = {"meaning": new * self._meaning[place]} if place in self._meaning else {}
         return {"words": own, **meaning, "neighbours": lent, "session": session}
 
     def _score_sessions(self) -> dict[tuple[int, str], float]:
@@ -143,6 +153,16 @@ class _Setting:
             for word, earned in self._words[place].items():
                 best[word] = max(earned, best.get(word, 0.0))
         return best
+
+
+def _asks(turn: Glimpse) -> bool:
+    return turn.ending.rstrip().endswith(_QUESTION_MARKS)
+
+
+def _owed_to_reply(turn: Glimpse) -> float:
+    if _asks(turn):
+        return DIRECT_REPLY
+    return REPLY if any(mark in turn.ending for mark in _QUESTION_MARKS) else 0.0
 
 
 def without_names(query: Query, speakers: list[str]) -> str:

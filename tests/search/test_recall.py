@@ -154,6 +154,33 @@ def test_a_question_finds_the_reply_that_lacks_its_words(project, space):
     assert len(found(project, "broker")) == 1
 
 
+@pytest.mark.parametrize("mark", ["?", "\N{FULLWIDTH QUESTION MARK}"])
+def test_a_turn_that_tells_outranks_one_that_asks(project, space, mark):
+    say(space, "a", "The queue drains at night.")
+    say(space, "b", f"The queue drains at night{mark}")
+    assert found(project, "queue drains")[0] == "The queue drains at night."
+
+
+def test_a_record_that_says_something_of_its_own_outranks_routine_ones(project, space):
+    telling = "Autovacuum never finishes on the audit log while reports hold a transaction"
+    add(space, Draft("fact", telling))
+    for number in range(12):
+        add(space, Draft("fact", f"The audit log has {number} tests"))
+    assert found(project, "audit log")[0] == telling
+
+
+def test_a_record_with_a_reason_outranks_one_as_long_without(project, space):
+    add(space, Draft("decision", "Queue emails in Postgres", why="One service fewer"))
+    add(space, Draft("decision", "Queue thumbnails in Redis for the photos"))
+    assert found(project, "queue")[0] == "Queue emails in Postgres"
+
+
+def test_a_speaker_and_a_date_find_turns_where_no_other_word_does(project, space):
+    say(space, "a", "The parser is merged", "Good", speakers=("Ada", "Grace"))
+    assert found(project, "what did Ada deliver on 7 May 2025")[0] == "The parser is merged"
+    assert found(project, "xylophone on 7 May 2025") == []
+
+
 def test_a_speaker_or_a_date_in_the_query_picks_the_turn(project, space):
     say(space, "s1", "I fixed the build", "I fixed the build too", speakers=("codex", "gemini"))
     say(space, "s2", "The build was fixed again", when=MAY + timedelta(days=60))
