@@ -72,7 +72,7 @@ class Writer:
         same = self._saying(draft)
         if draft.trust == "candidate":
             return Outcome("unchanged", same[0]) if same else self._add(draft, [])
-        if standing := next((r for r in same if r.standing or _is_candidate(r)), None):
+        if standing := next((r for r in same if r.standing or r.is_candidate), None):
             return self._restate(standing, draft, [*named, *holders])
         reversed_ = [r for r in same if r.status in ("superseded", "rejected")]
         if not named and (obstacle := self._in_the_way(draft, reversed_, holders)):
@@ -135,7 +135,7 @@ class Writer:
         if record.conflict and not draft.supersedes:
             return Outcome("unchanged", record)  # Saying it again must not settle the conflict.
         others = [other for other in others if other.fingerprint != record.fingerprint]
-        if _is_candidate(record):
+        if record.is_candidate:
             holders = self._holders(record.key)
             return self._update(record, draft._replace(trust="provisional"), [*others, *holders])
         if record.kind == "task" or others or (draft.key and not record.key):
@@ -234,10 +234,6 @@ def said(draft: Draft) -> dict[str, Any]:
         if fields.get(name) == "":
             fields[name] = None
     return fields
-
-
-def _is_candidate(record: Record) -> bool:
-    return record.status == "active" and record.trust == "candidate"
 
 
 def _updatable(draft: Draft, holders: list[Record], named: list[Record]) -> Record | None:

@@ -39,7 +39,10 @@ def state(
     pinned = scene.records.pinned(scene.now)
     claimed = scene.records.many(claim.task for claim in scene.claims if claim.task)
     handoffs, dormant_handoffs = sections.current_handoffs(scene)
-    kinds = {kind: sections.of_kind(scene, kind, [*pinned, *claimed]) for kind in sections.PLACES}
+    near = sections.work_in_hand(scene, handoffs)
+    kinds = {
+        kind: sections.of_kind(scene, kind, [*pinned, *claimed], near) for kind in sections.PLACES
+    }
     by_kind = {kind: section for kind, (section, _) in kinds.items()}
     by_kind["preference"] = _with_global(scene, by_kind["preference"], everywhere)
     chosen = [

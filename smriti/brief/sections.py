@@ -13,6 +13,7 @@ from smriti.model.kinds import DEFAULT_PRIORITY, DORMANT_AFTER, KINDS
 from smriti.model.records import Record
 from smriti.model.sessions import AUTOMATIC_HANDOFF_LIFE, Handoff
 
+_FEW = 3
 _NEWS_FOR = timedelta(days=2)
 _TASKS_COMPARED = 400
 """How far down the queue to look for ready tasks before blocked ones are listed."""
@@ -54,27 +55,41 @@ def of_records(scene: Scene, kind: str, records: Iterable[Record], total: int) -
     return Section(KINDS[kind].plural, heading, spelled, total, floor, share, rank)
 
 
-def of_kind(scene: Scene, kind: str, elsewhere: Iterable[Record] = ()) -> tuple[Section, int]:
+def of_kind(
+    scene: Scene, kind: str, elsewhere: Iterable[Record] = (), near: list[int] | None = None
+) -> tuple[Section, int]:
     """The records of a kind that are in force and not shown elsewhere, and how many are dormant."""
     skipped = {
         r.id for r in (*elsewhere, *scene.resolved.values()) if r.kind == kind and r.in_force
     }
     fresh, dormant = scene.tallies[kind]
-    ordered = _ready_first(scene) if kind == "task" else _weighty_and_new(scene, kind)
+    crowded = near if near and fresh > _FEW else []
+    ordered = _ready_first(scene) if kind == "task" else _most_useful(scene, kind, crowded)
     records = (record for record in ordered if record.id not in skipped)
     return of_records(scene, kind, records, max(0, fresh - len(skipped))), dormant
 
 
-def _weighty_and_new(scene: Scene, kind: str) -> Iterator[Record]:
-    """Best first, but with today's ordinary records let in, or weighty ones would hide all news."""
+def _most_useful(scene: Scene, kind: str, near: list[int]) -> Iterator[Record]:
+    """The best ranked, taking turns with those that bear on the work in hand, and with news.
+
+    Otherwise a long history's weightiest records would hide both.
+    """
+    nearby = scene.records.among(near, kind, scene.now) if near else iter(())
     new = scene.records.ordinary_since(kind, scene.now - _NEWS_FOR, scene.now)
     listed: set[str] = set()
     for record in scene.records.in_force(kind, scene.now):
         weighty = record.priority > DEFAULT_PRIORITY or record.trust == "accepted"
-        for one in (record, next(new, None) if weighty else None):
+        for one in (record, *itertools.islice(nearby, 2), next(new, None) if weighty else None):
             if one and one.revision not in listed:
                 listed.add(one.revision)
                 yield one
+
+
+def work_in_hand(scene: Scene, handoffs: list[Handoff]) -> list[int]:
+    """The events around the reader's own task, or else around the one that was handed off."""
+    mine = [c.task for c in scene.claims if (c.agent, c.session) == scene.ledger.actor and c.task]
+    tasks = scene.records.many(mine[:2] or [h.task for h in handoffs[:1] if h.task])
+    return [event for task in tasks for event in scene.records.around(task)]
 
 
 def _ready_first(scene: Scene) -> Iterator[Record]:

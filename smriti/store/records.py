@@ -129,6 +129,22 @@ class Records:
         found = self.select(where, kind=kind, rank=DEFAULT_PRIORITY, **_times(now))
         return itertools.takewhile(lambda record: record.updated_at > since, found)
 
+    def around(self, task: Record) -> list[int]:
+        """The events most likely to bear on a task: on its files, or made along with it."""
+        on_a_file = "SELECT seq FROM places WHERE path = :path ORDER BY seq DESC LIMIT 60"
+        found = [seq for path in task.paths[:5] for seq in self._rows.column(on_a_file, path=path)]
+        together = """SELECT seq FROM revisions WHERE home = :home AND checkpoint = (
+            SELECT checkpoint FROM revisions WHERE home = :home AND id = :id) LIMIT 30"""
+        return found + self._rows.column(together, id=task.id)
+
+    def among(self, events: list[int], kind: str, now: datetime) -> Iterator[Record]:
+        """The fresh records of a kind that these events wrote, best first."""
+        chosen = f"""SELECT h.rowid FROM json_each(:events) i CROSS JOIN {self.view.heads} h
+            ON h.seq = i.value WHERE +h.kind = :kind"""
+        where = f"""h.rowid IN ({chosen}) AND +({_IN_FORCE}) AND NOT {_dormant(kind)}
+            ORDER BY +h.rank DESC, h.recency DESC"""
+        return self.select(where, events=json.dumps(events), kind=kind, **_times(now))
+
     def tallies(self, now: datetime) -> dict[str, Tally]:
         """For each kind."""
         count = f"SELECT count(*) FROM {self._here} AND h.kind = k.value AND {_IN_FORCE}"

@@ -121,3 +121,12 @@ def test_weighty_old_records_do_not_hide_a_new_one(project):
     assert [r["text"] for r in project.json("state", "--tokens", "200")["records"]][
         1
     ] == "Use SQLite"
+
+
+def test_what_bears_on_the_work_in_hand_is_not_crowded_out(project):
+    project.add("failure", "Caching the token", "--path", "auth.py")
+    project.checkpoint(failures=[f"Dead end number {n}" for n in range(40)])
+    project.add("task", "Fix the login", "--path", "auth.py")
+    assert "Caching" not in project("state", "--tokens", "200").out
+    project("claim", "next")
+    assert "Caching" in project("state", "--tokens", "200").out
