@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from smriti.model.events import FORMAT, TYPES
+from smriti.model.events import FORMAT
 from smriti.store.database import SCHEMA_VERSION
 from tests.fixtures.project import Project
 
