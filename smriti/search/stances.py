@@ -61,6 +61,8 @@ class Stance(NamedTuple):
         banned, setting = self.rules_out & idea.favours, self.favours - self.choice
         if not specific(banned) or len(banned) * 2 < len(self.rules_out):
             return False
+        if idea.choice and idea.choice.isdisjoint(self.rules_out) and banned != self.rules_out:
+            return False  # Ruling out Postgres for the queue leaves Redis for the queue open.
         return bool(not setting or setting & idea.favours or idea.favours <= self.rules_out)
 
 

@@ -23,6 +23,8 @@ IDEAS = {
     "The API listens on port 8080": None,
     "Add a dark mode": None,
     "Add tests": None,
+    "use redis for the queue": None,
+    "use rabbitmq for the queue": "decided",
 }
 
 
@@ -38,6 +40,7 @@ def past(space):
         Draft("decision", "The API listens on port 8080"),
         Draft("decision", "Use pnpm", why="NPM duplicates packages"),
         Draft("failure", "用Kafka做消息队列太复杂"),
+        Draft("decision", "Do not use RabbitMQ for the queue"),
         Draft("preference", "Never log recipient phone numbers"),
     ):
         add(space, draft)
