@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from smriti.actions.space import Space
+from smriti.model.claims import Claim
 from smriti.model.errors import Misuse
+from smriti.model.globs import overlap
 from smriti.model.records import Record
 from smriti.model.text import storable
 from smriti.search.places import bearing_on
@@ -20,10 +22,12 @@ class Reasons(NamedTuple):
     path: str
     reasons: tuple[Reason, ...]
     total: int
+    claims: tuple[Claim, ...]
+    """The live ones that take in the path, or a part of it."""
 
 
 def why(space: Space, path: str, limit: int | None = 20, *, history: bool = False) -> Reasons:
-    """The records that name, cite or mention a path, the closest first."""
+    """The records that name, cite or mention a path, the closest first, and who is on it."""
     if not path.strip():
         raise Misuse("The path is empty.", "Name a file or a folder.")
     # A path pasted from a traceback or a citation ends in line numbers.
@@ -34,5 +38,6 @@ def why(space: Space, path: str, limit: int | None = 20, *, history: bool = Fals
     with space.reading() as ledger:
         found = bearing_on(Written.of([ledger])._replace(history=history), path)
         reasons = tuple(Reason(record_at(ledger, one.seq), one.how) for one in found[:limit])
+        claims = tuple(c for c in ledger.claims.live() if any(overlap(p, path) for p in c.paths))
     space.show(reason.record for reason in reasons)
-    return Reasons(path, reasons, len(found))
+    return Reasons(path, reasons, len(found), claims)

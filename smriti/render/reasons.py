@@ -3,12 +3,14 @@
 from smriti.actions.precedents import HEADINGS
 from smriti.actions.space import Space
 from smriti.actions.why import Reasons
-from smriti.model.text import one_line
+from smriti.model.text import counted, one_line
+from smriti.render.claims import claim_json, claim_line
 from smriti.render.records import record_json, record_line
 from smriti.render.reply import Reply, joined, left_out, section
 from smriti.search.precedents import Precedent
 
 _MOST_RELATED = 5
+_MOST_CLAIMS = 5
 
 
 def why(space: Space, found: Reasons) -> Reply:
@@ -16,10 +18,14 @@ def why(space: Space, found: Reasons) -> Reply:
         f"- {record_line(space, record)}{'' if how == 'path' else f' (by {how})'}"
         for record, how in found.reasons
     ]
-    text = joined(lines, left_out(len(lines), found.total))
+    claims = [f"- claimed by {claim_line(space, claim)}" for claim in found.claims[:_MOST_CLAIMS]]
+    others = len(found.claims) - len(claims)
+    more = f"- {counted(others, 'more claim')}: `smriti claim list`" if others else ""
+    text = joined(claims, more, lines, left_out(len(lines), found.total))
     data = {
         "path": found.path,
         "records": [record_json(record) | {"via": how} for record, how in found.reasons],
+        "claims": [claim_json(space, claim) for claim in found.claims],
         "omitted": found.total - len(lines),
     }
     return Reply(text or f"Nothing on record bears on {one_line(found.path, 200)}.", data)

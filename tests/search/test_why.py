@@ -62,3 +62,14 @@ def test_a_prompt_is_answered_only_on_a_strong_match_and_only_once(space):
     assert "Shared queue" in hints.for_prompt(space, prompt)
     assert hints.for_prompt(space, prompt) == ""
     assert "PgBouncer" in hints.for_prompt(space, "We lack connections. Please set up pgbouncer.")
+
+
+def test_whoever_has_claimed_the_path_comes_first(project):
+    project.add("decision", "Hash with argon2", "--path", "src/auth.py")
+    claim = project.as_("codex").json("claim", "create", "--scope", "Login", "--path", "src/*.py")
+    project.json("claim", "create", "--scope", "Manual", "--path", "docs")
+    for path in ("src/auth.py", "src"):
+        assert [one["id"] for one in project.json("why", path)["claims"]] == [claim["id"]]
+    assert project("why", "src/auth.py").out.startswith("- claimed by codex: Login")
+    project("claim", "done", claim["id"])
+    assert "claimed" not in project("why", "src/auth.py").out
