@@ -6,7 +6,7 @@ from smriti.actions import precedents
 from smriti.actions.space import Space
 from smriti.actions.writer import Outcome
 from smriti.model.kinds import ASSERTING
-from smriti.model.records import Record, statement_print
+from smriti.model.records import Draft, Record, statement_print
 from smriti.model.text import one_line
 
 _CHECKED = 40
@@ -26,6 +26,14 @@ def about(space: Space, outcomes: Iterable[Outcome]) -> None:
             _fails_a_decision(space, record)
         elif record.kind in (*ASSERTING, *precedents.PROPOSING):
             _stands_against(space, record, {record.id, *later, *(r.id for r in outcome.replaced)})
+
+
+def about_expiry(space: Space, draft: Draft) -> None:
+    if draft.expires_at and draft.expires_at <= space.now():
+        space.warn(
+            f"It expired at {draft.expires_at:%Y-%m-%d %H:%M} UTC, so no brief will show it. "
+            "`smriti record edit ID --expires 30d` changes that."
+        )
 
 
 def finishes_another(space: Space, text: str) -> None:

@@ -31,6 +31,7 @@ def add(space: Space, draft: Draft) -> Outcome:
         if outcome.verb == "skipped":
             raise Refused(f"Not recorded: {outcome.reason}")
     space.show([outcome.record])
+    cautions.about_expiry(space, draft)
     cautions.about(space, [outcome])
     return outcome
 
@@ -61,6 +62,7 @@ def edit(space: Space, reference: str, draft: Draft, revision: str | None = None
         if edited.content == record.content:
             return Outcome("unchanged", record)
         _refuse_collisions(writer, record, edited)
+        cautions.about_expiry(space, draft)
         return Outcome("updated", writer.revise(record, "edited", **fields))
 
 

@@ -60,3 +60,10 @@ def test_statements_about_different_numbered_things_do_not_clash(project):
 def test_a_failure_that_is_still_a_decision_warns(project):
     project.add("decision", "Use gRPC")
     assert "supersedes" in project.add("failure", "Use gRPC")["warnings"][0]
+
+
+def test_an_expiry_in_the_past_is_pointed_out(project):
+    record = project.add("fact", "The freeze is on", "--expires", "2020-01-31")
+    assert "expired at 2020-01-31" in record["warnings"][0]
+    assert project.json("record", "edit", record["id"], "--expires", "30d")["warnings"] == []
+    assert "expired at" in project("record", "edit", record["id"], "--expires", "yesterday").err
