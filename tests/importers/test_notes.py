@@ -282,3 +282,9 @@ def test_the_style_of_a_note_does_not_change_its_records(kinds, label, bullet, g
     gap = "\n\n" if "=" in label else gap
     sections = (f"{label.format(k.title())}{gap}{bullet}Point {n}" for n, k in enumerate(kinds))
     assert said(gap.join(sections)) == [f"{kind}: Point {n}" for n, kind in enumerate(kinds)]
+
+
+def test_a_title_taken_from_an_item_leaves_out_its_annotations():
+    assert extract("Decision: keep counters in Redis [key: counters]").draft.message == (
+        "keep counters in Redis"
+    )

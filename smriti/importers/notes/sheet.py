@@ -106,7 +106,7 @@ class Sheet:
         if block.shape == "line":
             self.use(block)
         said = wording.title(labelled(line).rest or wording.unboxed(line)[1])
-        return one_line(said or line, _TITLE_CHARS)
+        return one_line(wording.unannotated(said) or line, _TITLE_CHARS)
 
     def objective(self) -> str:
         return "".join(self._joined(self._texts["objective"]))

@@ -138,6 +138,11 @@ def paths_in(text: str) -> list[str]:
     ]
 
 
+def unannotated(text: str) -> str:
+    """Without `[key: cache]` and the like."""
+    return _annotated(Draft("task"), text).text or ""
+
+
 def _annotated(draft: Draft, text: str) -> Draft:
     def take(found: re.Match[str]) -> str:
         nonlocal draft
