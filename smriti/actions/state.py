@@ -69,6 +69,15 @@ def state(
         return served(space, scene, brief)._replace(freshness=freshness)
 
 
+def restore(space: Space, reference: str, budget: int = presets.DEFAULT_BUDGET) -> State:
+    """The picture at a checkpoint, or at the head of a branch. Nothing moves."""
+    from smriti.actions.branches import point
+
+    with space.reading() as ledger:
+        checkpoint = point(ledger, reference)
+    return state(space, budget, as_of=checkpoint.id)
+
+
 def frontier(space: Space, budget: int = presets.DEFAULT_BUDGET) -> State:
     """Open goals, questions, hypotheses and experiments, and what is disputed or stale."""
     with space.reading() as ledger:

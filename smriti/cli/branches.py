@@ -9,7 +9,6 @@ from smriti.cli.briefs import tokens_option
 from smriti.cli.declare import Group, argument, command, option
 from smriti.model.errors import Misuse
 from smriti.render import branches as render
-from smriti.render import briefs
 from smriti.render.reply import Reply, delivered
 
 _older_flags = option(
@@ -38,10 +37,8 @@ def fork(space: Space, reference: str, name: str | None) -> Reply:
 @_older_flags
 def restore(space: Space, reference: str, tokens: int | None) -> Reply:
     """Read the brief as it was at a checkpoint. Nothing moves."""
-    with space.reading() as ledger:
-        checkpoint = branches.point(ledger, reference)
     budget = DEFAULT_BUDGET if tokens is None else tokens
-    return briefs.state(space, state.state(space, budget, as_of=checkpoint.id))
+    return render.restored(space, state.restore(space, reference, budget))
 
 
 @command()

@@ -9,8 +9,8 @@ from smriti.mcp.fields import Limit, bound
 from smriti.mcp.tool import APPENDS, DESTROYS, READS, Tools
 from smriti.model.kinds import NOTE_KINDS
 from smriti.render import branches as render_branches
-from smriti.render import briefs, upkeep
 from smriti.render import checkpoints as render
+from smriti.render import upkeep
 from smriti.render.reply import Reply
 
 tool = Tools()
@@ -64,9 +64,7 @@ def restore(
     space: Space, checkpoint_id: _Point, tokens: int = DEFAULT_BUDGET, preview: _Ignored = False
 ) -> Reply:
     """Read the brief as it was at a checkpoint. Nothing moves."""
-    with space.reading() as ledger:
-        checkpoint = branches.point(ledger, checkpoint_id)
-    return briefs.state(space, state.state(space, tokens, as_of=checkpoint.id))
+    return render_branches.restored(space, state.restore(space, checkpoint_id, tokens))
 
 
 @tool(APPENDS)

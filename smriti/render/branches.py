@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from smriti.actions.branches import Closed, Merged, Summary
 from smriti.actions.comparing import Comparison, Difference, Side
 from smriti.actions.space import Space
+from smriti.actions.state import State
 from smriti.model.checkpoints import Branch
 from smriti.model.codec import Json, encode
 from smriti.model.kinds import KINDS
 from smriti.model.records import Record
 from smriti.model.text import counted, one_line
-from smriti.render import changes, conflicts, records
+from smriti.render import briefs, changes, conflicts, records
 from smriti.render.checkpoints import checkpoint_json, checkpoint_line
 from smriti.render.reply import Reply, joined, left_out, section
 
@@ -33,6 +34,12 @@ def forked(space: Space, branch: Branch) -> Reply:
             "forked_from_checkpoint_id": branch.source,
         },
     )
+
+
+def restored(space: Space, found: State) -> Reply:
+    """`commit` is the older server's name for the checkpoint."""
+    reply = briefs.state(space, found)
+    return reply._replace(data=reply.data | {"commit": found.head and checkpoint_json(found.head)})
 
 
 def listing(space: Space, found: list[Summary], limit: int | None = None) -> Reply:

@@ -33,6 +33,7 @@ def test_restore_and_as_of_read_the_past_and_move_nothing(project, forked):
     moment = project.add("fact", "First")["updated_at"]
     head = project.checkpoint(decisions=[{"text": "Use MySQL", "key": "db"}])["id"]
     assert "Use SQLite" in project("restore", forked["id"]).out
+    assert project.json("restore", forked["id"])["commit"]["id"] == forked["id"]
     then = project("state", "--as-of", moment).out
     assert ("First" in then, "SQLite" in then, "MySQL" in then) == (True, True, False)
     assert project.json("state")["head"] == head

@@ -124,8 +124,10 @@ def test_worktrees_are_opened_watched_and_closed(agent, project):
 def test_a_tool_says_what_its_command_says(agent, project, tool, arguments, command):
     project.add("failure", "Polling", "--path", "a.py")
     project.add("goal", "Stop polling")
-    printed = project.as_("some-agent")(*command.split()).out
-    assert agent(tool, **arguments) == printed.rstrip("\n")
+    printed = project.as_("some-agent")(*command.split()).out.rstrip("\n")
+    # The command's own reply adds to the tokens served, which is the last figure of `metrics`.
+    end = printed.rindex(":") if tool == "metrics" else None
+    assert agent(tool, **arguments)[:end] == printed[:end]
 
 
 def test_install_skill_gives_the_text_and_writes_nothing(agent, project):
