@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 from smriti.actions import handoffs
 from smriti.actions.conversation import Conversation, excerpt
@@ -20,6 +19,7 @@ from smriti.model.secrets import redact
 from smriti.model.sessions import Handoff
 from smriti.model.text import counted, listed, one_line
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 _MOST_COMMITS = 20
 

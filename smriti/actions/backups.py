@@ -3,11 +3,11 @@
 import contextlib
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
 from smriti.actions import opening
 from smriti.actions.space import Caller, Space
 from smriti.model.errors import NotFound, Refused
+from smriti.model.values import NamedTuple
 from smriti.store import backups
 from smriti.store.database import Database
 from smriti.store.spaces import Spaces

@@ -1,7 +1,5 @@
 """Branches of reasoning: forking, merging and closing them."""
 
-from typing import NamedTuple
-
 from smriti.actions.changes import Change, between
 from smriti.actions.checkpoints import seal
 from smriti.actions.space import Space
@@ -15,6 +13,7 @@ from smriti.model.kinds import DISPOSITIONS
 from smriti.model.records import Conflict, Draft
 from smriti.model.text import counted, one_line
 from smriti.model.times import END_OF_TIME
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
 

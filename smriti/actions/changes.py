@@ -1,7 +1,5 @@
 """What has changed since a point in the past."""
 
-from typing import NamedTuple
-
 from smriti.actions.space import Space
 from smriti.actions.state import Freshness
 from smriti.actions.when import horizon
@@ -11,6 +9,7 @@ from smriti.brief.scene import Scene
 from smriti.model.checkpoints import Checkpoint, Horizon
 from smriti.model.records import Record
 from smriti.model.text import counted, one_line
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Records
 

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 from collections.abc import Callable
-from typing import NamedTuple
 
 from smriti.actions import branches, state
 from smriti.actions.serving import count_served
@@ -14,6 +13,7 @@ from smriti.model.ids import MAIN, random_id
 from smriti.model.records import Record
 from smriti.model.sessions import Actor, Turn
 from smriti.model.text import counted, one_line, quoted
+from smriti.model.values import NamedTuple
 from smriti.providers import replies
 from smriti.providers.settings import Model
 from smriti.providers.wires import Message, Prompt

@@ -4,7 +4,6 @@ import contextlib
 import os
 from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.git.inquiry import Inquiry
@@ -14,6 +13,7 @@ from smriti.model.claims import Claim
 from smriti.model.errors import NotFound, Refused, did_you_mean
 from smriti.model.ids import SHORT, as_prefix
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
 OPENED = "worktree"

@@ -1,7 +1,6 @@
 """Reviewing the state at a checkpoint, by rules. It favours precision, and stores nothing."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from smriti.actions import branches
 from smriti.actions.space import Space
@@ -13,6 +12,7 @@ from smriti.model.records import Coexistence, Record
 from smriti.model.statements import answers
 from smriti.model.terms import terms
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Filter
 

@@ -1,7 +1,6 @@
 """Making, reading, annotating and deleting checkpoints."""
 
 import itertools
-from typing import NamedTuple
 
 from smriti.actions import blockers, cautions, records
 from smriti.actions.queueing import queueable
@@ -21,6 +20,7 @@ from smriti.model.errors import BadInput, Refused, one_of
 from smriti.model.kinds import NOTE_KINDS
 from smriti.model.records import Record
 from smriti.model.text import listed
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Filter
 

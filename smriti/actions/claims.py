@@ -1,7 +1,6 @@
 """Claiming work, and giving it up."""
 
 import os
-from typing import NamedTuple
 
 from smriti.actions import checkouts, holders, leases, precedents, records
 from smriti.actions.holders import holder_of
@@ -17,6 +16,7 @@ from smriti.model.kinds import INTENTS
 from smriti.model.records import Record
 from smriti.model.text import folded, listed, one_line
 from smriti.model.times import span
+from smriti.model.values import NamedTuple
 from smriti.store.database import WRITABLE_HINT
 from smriti.store.ledger import Ledger
 

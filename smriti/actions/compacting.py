@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.actions.suspects import related
@@ -10,6 +9,7 @@ from smriti.actions.writer import revising
 from smriti.model.kinds import ASSERTING, KINDS, TRUST
 from smriti.model.records import Coexistence, Feedback, Record
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Filter
 

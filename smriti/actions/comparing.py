@@ -1,12 +1,11 @@
 """How two checkpoints or branches differ."""
 
-from typing import NamedTuple
-
 from smriti.actions import branches
 from smriti.actions.space import Space
 from smriti.model.checkpoints import Checkpoint, Horizon
 from smriti.model.records import Record
 from smriti.model.text import folded
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Filter, Records
 

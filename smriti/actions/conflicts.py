@@ -1,7 +1,5 @@
 """Listing disagreements, and settling them."""
 
-from typing import NamedTuple
-
 from smriti.actions.space import Space
 from smriti.actions.suspects import suspects
 from smriti.actions.writer import Outcome, Writer, revising
@@ -11,6 +9,7 @@ from smriti.model.ids import as_prefix
 from smriti.model.kinds import TRUST
 from smriti.model.records import Coexistence, Conflict, Draft, Record
 from smriti.model.text import folded
+from smriti.model.values import NamedTuple
 
 
 class Verdict(NamedTuple):

@@ -4,7 +4,6 @@ import contextlib
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from smriti.actions import opening
 from smriti.git import batches
@@ -13,6 +12,7 @@ from smriti.model import codec
 from smriti.model.errors import BadInput, NotFound, Refused
 from smriti.model.ids import GLOBAL
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.sync.log import Log, Patience
 from smriti.sync.remotes import SERVER_SCHEMES, Remote
 from smriti.system import files

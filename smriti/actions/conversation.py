@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from smriti.actions import presence
 from smriti.actions.space import Space
@@ -13,6 +12,7 @@ from smriti.model.secrets import redact
 from smriti.model.sessions import Actor
 from smriti.model.text import one_line
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 _MOMENT = timedelta(seconds=10)
 """Two events this close together are taken for one thing that the user did."""

@@ -3,7 +3,6 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from smriti.actions import model_health, opening, outbox, sync_health
 from smriti.actions.conversation import hooks_fired
@@ -13,6 +12,7 @@ from smriti.model.errors import NotFound, SmritiError
 from smriti.model.events import understood
 from smriti.model.issues import HealthCheck
 from smriti.model.text import counted, listed
+from smriti.model.values import NamedTuple
 from smriti.store import index, upkeep
 from smriti.store.database import Database
 from smriti.store.spaces import Spaces

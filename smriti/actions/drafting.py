@@ -1,7 +1,6 @@
 """Checkpoints drafted by a model, from notes or from a session's turns."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from smriti.actions import chats, checkpoints
 from smriti.actions.chats import Chat
@@ -13,6 +12,7 @@ from smriti.model.records import Draft
 from smriti.model.secrets import redact
 from smriti.model.sessions import Turn
 from smriti.model.text import counted, one_line
+from smriti.model.values import NamedTuple
 from smriti.providers import extraction, settings
 from smriti.providers.tracing import restates
 

@@ -1,7 +1,6 @@
 """Attaching evidence to records, and checking that it still holds."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from smriti.actions import checkouts, citing
 from smriti.actions.space import Space
@@ -13,6 +12,7 @@ from smriti.model.errors import Misuse, NotFound, ReadOnly
 from smriti.model.links import Check, Evidence, Unlink
 from smriti.model.records import Record
 from smriti.model.text import listed, one_line
+from smriti.model.values import NamedTuple
 
 _CAN_GO_STALE = ("provisional", "accepted")
 

@@ -3,10 +3,11 @@
 import os
 import time
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from smriti.actions.space import Space
 from smriti.git.repo import checkouts, find_repo
+from smriti.model.values import NamedTuple
 
 if TYPE_CHECKING:
     from smriti.importers.format import Format

@@ -1,7 +1,5 @@
 """Leaving word for whoever comes next."""
 
-from typing import NamedTuple
-
 from smriti.actions.queueing import queueable
 from smriti.actions.space import Space
 from smriti.model import drafts, limits
@@ -9,6 +7,7 @@ from smriti.model.claims import Claim
 from smriti.model.errors import Refused, one_of
 from smriti.model.kinds import OUTCOMES
 from smriti.model.sessions import Handoff
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
 

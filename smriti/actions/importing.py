@@ -7,7 +7,6 @@ import stat
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from smriti.actions import following, opening, spaces
 from smriti.actions.intake import Intake, Options, Tally
@@ -19,6 +18,7 @@ from smriti.model.errors import NotFound
 from smriti.model.ids import GLOBAL, bare_id, derived_id
 from smriti.model.secrets import redact
 from smriti.model.spaces import Alias, Setting
+from smriti.model.values import NamedTuple
 from smriti.store.spaces import Spaces
 
 

@@ -5,7 +5,6 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from smriti.actions.admission import Admission
 from smriti.actions.space import Space
@@ -16,6 +15,7 @@ from smriti.importers.project import Project
 from smriti.importers.source import UNREADABLE, Place, Problem, Source, reason
 from smriti.model.ids import derived_id
 from smriti.model.sessions import Turn
+from smriti.model.values import NamedTuple
 
 _TOPIC = "import"
 _BATCH = 600_000

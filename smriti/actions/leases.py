@@ -9,12 +9,12 @@ import sys
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.model.claims import Claim, double_claims
 from smriti.model.errors import BadInput, Refused, Unreachable
 from smriti.model.text import listed, one_line
+from smriti.model.values import NamedTuple
 from smriti.sync.remotes import Remote, Remotes
 
 CONNECT_SECONDS = 2.0

@@ -1,6 +1,6 @@
 """Linking records to each other, and saying how useful one was."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from smriti.actions.records import require_settled
 from smriti.actions.space import Space
@@ -10,6 +10,7 @@ from smriti.model.errors import NotFound, Refused, one_of
 from smriti.model.kinds import RATINGS, RELATIONS
 from smriti.model.links import Link, Unlink
 from smriti.model.records import Feedback, Record
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
 

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.model.checkpoints import Checkpoint
 from smriti.model.kinds import DISPOSITIONS, KINDS, TRUST
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Filter
 

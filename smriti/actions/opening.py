@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from smriti.actions.space import Caller, Space
 from smriti.git.repo import find_repo
@@ -12,6 +11,7 @@ from smriti.model import codec
 from smriti.model.errors import BadInput, NotFound
 from smriti.model.ids import GLOBAL, bare_id
 from smriti.model.spaces import SpaceInfo
+from smriti.model.values import NamedTuple
 from smriti.store.database import Database
 from smriti.store.local import Local
 from smriti.store.outbox import FOLDER as OUTBOX

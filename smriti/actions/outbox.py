@@ -11,7 +11,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from smriti.actions.opening import attached, outbox_folders
 from smriti.actions.space import Replay, Space
@@ -23,6 +23,7 @@ from smriti.model.ids import derived_id, random_id
 from smriti.model.secrets import redact
 from smriti.model.sessions import Actor
 from smriti.model.text import one_line, storable
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Stamp
 from smriti.store.outbox import Outbox
 

@@ -1,7 +1,6 @@
 """Where a project stands, for a person: direction, counts, and what needs someone."""
 
 import itertools
-from typing import NamedTuple
 
 from smriti.actions import state
 from smriti.actions.space import Space
@@ -14,6 +13,7 @@ from smriti.model.claims import Claim
 from smriti.model.kinds import INTENTS
 from smriti.model.records import Record
 from smriti.model.text import counted
+from smriti.model.values import NamedTuple
 from smriti.store.records import Filter
 
 _TASKS_READ = 500

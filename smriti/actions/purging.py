@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from smriti.actions import leases
 from smriti.actions.space import Space
@@ -10,6 +9,7 @@ from smriti.model.copies import Copies
 from smriti.model.events import Event, understood
 from smriti.model.records import Mask, Purge, Record
 from smriti.model.text import listed
+from smriti.model.values import NamedTuple
 from smriti.system import reports
 
 

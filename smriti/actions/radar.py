@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from smriti.actions import checkouts
 from smriti.actions.checkouts import Crew
@@ -16,6 +16,7 @@ from smriti.model.claims import Claim
 from smriti.model.records import Record
 from smriti.model.text import counted, listed, one_line
 from smriti.model.times import ago
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Filter
 

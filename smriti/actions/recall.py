@@ -2,12 +2,13 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from smriti.actions.space import Space
 from smriti.model.errors import Misuse, one_of
 from smriti.model.ids import GLOBAL, SHORT, shortest_prefix
 from smriti.model.kinds import KINDS
+from smriti.model.values import NamedTuple
 from smriti.search import engine, shaping
 from smriti.search.hits import Filters, Found, Hit
 from smriti.search.query import Query, parse

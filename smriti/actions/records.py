@@ -1,7 +1,5 @@
 """Adding, changing and listing records."""
 
-from typing import NamedTuple
-
 from smriti.actions import cautions
 from smriti.actions.opening import ensure_global
 from smriti.actions.queueing import queueable
@@ -13,6 +11,7 @@ from smriti.model.ids import as_prefix
 from smriti.model.kinds import STATUSES, TRUST, kind_named
 from smriti.model.records import Draft, Record
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.store.records import Filter
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import islice
-from typing import NamedTuple
 
 from smriti.actions import sessions
 from smriti.actions.opening import attached, open_space, open_store
@@ -22,6 +21,7 @@ from smriti.model.records import Conflict, Record
 from smriti.model.sessions import Handoff, Session, Turn
 from smriti.model.spaces import SpaceInfo
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.store import census
 from smriti.store.census import Head
 from smriti.store.ledger import Ledger

@@ -2,12 +2,12 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.model.errors import BadInput, Refused, StoreError, Unreachable
 from smriti.model.secrets import redact
 from smriti.model.text import counted
+from smriti.model.values import NamedTuple
 from smriti.providers import embeddings, settings
 from smriti.providers.embeddings import Embedder
 from smriti.search.engine import Alike

@@ -3,7 +3,6 @@
 import itertools
 from collections import Counter
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.model.checkpoints import Checkpoint
@@ -12,6 +11,7 @@ from smriti.model.errors import NotFound, did_you_mean
 from smriti.model.events import V, value_of
 from smriti.model.records import Record
 from smriti.model.sessions import Handoff, Session, Turn
+from smriti.model.values import NamedTuple
 
 
 class Detail(NamedTuple):

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from smriti.actions import opening, spaces
 from smriti.actions.space import Caller
@@ -14,6 +13,7 @@ from smriti.hosts.parts import Part
 from smriti.hosts.program import Program, this_program
 from smriti.hosts.table import HOSTS, Host
 from smriti.model.errors import BadInput, Refused, one_of
+from smriti.model.values import NamedTuple
 
 
 class SetUp(NamedTuple):

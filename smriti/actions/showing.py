@@ -1,7 +1,6 @@
 """Anything, by its id, whole."""
 
 import contextlib
-from typing import NamedTuple
 
 from smriti.actions import checkouts, checkpoints, sessions
 from smriti.actions.space import Space
@@ -12,6 +11,7 @@ from smriti.model.ids import GLOBAL, as_prefix
 from smriti.model.links import Check, Link
 from smriti.model.records import Conflict, Feedback, Record
 from smriti.model.sessions import Turn
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
 _CHAIN = 50

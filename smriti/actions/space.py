@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 from smriti.git.repo import Head, Repo, find_repo, head
 from smriti.model.checkpoints import Branch
@@ -17,6 +17,7 @@ from smriti.model.secrets import redact
 from smriti.model.sessions import Actor
 from smriti.model.spaces import SpaceInfo
 from smriti.model.text import one_line, storable
+from smriti.model.values import NamedTuple
 from smriti.store.database import WAIT_SECONDS, Database
 from smriti.store.ledger import Ledger, Stamp
 from smriti.store.spaces import Entry, Spaces

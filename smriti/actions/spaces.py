@@ -2,7 +2,6 @@
 
 import json
 import os
-from typing import NamedTuple
 
 from smriti.actions import opening
 from smriti.actions.opening import ATTACHED, ATTACHMENT, Attachment
@@ -13,6 +12,7 @@ from smriti.model.errors import BadInput, Refused
 from smriti.model.ids import GLOBAL, bare_id, is_full_id, random_id
 from smriti.model.spaces import Setting, SpaceInfo
 from smriti.model.text import counted, one_line
+from smriti.model.values import NamedTuple
 from smriti.store.database import Database
 from smriti.store.local import Local
 from smriti.store.rows import Rows

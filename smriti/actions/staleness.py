@@ -8,7 +8,6 @@ import contextlib
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 from smriti.actions import checkouts
 from smriti.actions.space import Space
@@ -21,6 +20,7 @@ from smriti.model.ids import derived_id
 from smriti.model.links import BROKEN, Check
 from smriti.model.records import Record
 from smriti.model.text import counted
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
 _GRAVITY = {"elsewhere": 1, "outdated": 2, "changed": 3, "missing": 4}

@@ -1,7 +1,6 @@
 """The briefs that an agent reads."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from smriti.actions import checkouts, drift, radar, staleness, unmerged
 from smriti.actions.space import Space
@@ -14,6 +13,7 @@ from smriti.model.checkpoints import Checkpoint
 from smriti.model.ids import GLOBAL, MAIN
 from smriti.model.records import Record
 from smriti.model.spaces import SpaceInfo
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
 Observer = Callable[[Space, Ledger, Inquiry | None], Callable[[], Observation]]

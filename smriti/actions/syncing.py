@@ -3,7 +3,6 @@
 import contextlib
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
 
 from smriti.actions import connecting, joining, leases, opening, spaces
 from smriti.actions.connecting import Target
@@ -13,6 +12,7 @@ from smriti.model.errors import NotFound, SmritiError
 from smriti.model.ids import GLOBAL, bare_id, is_full_id
 from smriti.model.spaces import SpaceInfo
 from smriti.model.text import counted
+from smriti.model.values import NamedTuple
 from smriti.store.database import Database
 from smriti.store.spaces import Entry, Spaces
 from smriti.sync.founder import Founder, OtherSpace, stranger_in

@@ -1,7 +1,6 @@
 """Taking over work whose holder has gone quiet."""
 
 import itertools
-from typing import NamedTuple
 
 from smriti.actions import checkouts, claims, leases, worktrees
 from smriti.actions.holders import holder_of
@@ -12,6 +11,7 @@ from smriti.model.errors import Contended, Refused
 from smriti.model.records import Record
 from smriti.model.sessions import Handoff
 from smriti.model.times import ago, span
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
 

@@ -1,7 +1,6 @@
 """Reading experiment trackers, and linking their runs to records. Nothing is written to them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from smriti.actions import citing, evidence, links
 from smriti.actions.space import Space
@@ -10,6 +9,7 @@ from smriti.model.errors import Misuse, NotFound, did_you_mean
 from smriti.model.links import Evidence
 from smriti.model.records import Draft, Record
 from smriti.model.text import listed, one_line
+from smriti.model.values import NamedTuple
 from smriti.trackers.registry import tracker_named, tracker_of
 from smriti.trackers.runs import Artifact, Point, Run
 

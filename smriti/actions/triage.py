@@ -1,13 +1,13 @@
 """Going through candidates: keeping those that are true, and dropping the rest."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.actions.writer import Writer, revising
 from smriti.model.errors import Misuse, Refused
 from smriti.model.kinds import kind_named
 from smriti.model.records import Record
+from smriti.model.values import NamedTuple
 
 ALL = "all"
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.actions.when import horizon
@@ -13,6 +12,7 @@ from smriti.model.text import folded
 from smriti.model.times import EPOCH, iso
 from smriti.model.usage import Usage
 from smriti.model.usage_reports import amended
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.traces import Served
 

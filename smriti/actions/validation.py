@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from smriti.actions import evidence
 from smriti.actions.space import Space
@@ -11,6 +10,7 @@ from smriti.model.links import Check
 from smriti.model.records import Record
 from smriti.model.terms import words
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Filter
 

@@ -1,13 +1,12 @@
 """What bears on a file or a folder."""
 
-from typing import NamedTuple
-
 from smriti.actions.space import Space
 from smriti.model.claims import Claim
 from smriti.model.errors import Misuse
 from smriti.model.globs import overlap
 from smriti.model.records import Record
 from smriti.model.text import storable
+from smriti.model.values import NamedTuple
 from smriti.search.places import bearing_on
 from smriti.store.written import Written, record_at
 

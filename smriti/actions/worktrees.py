@@ -1,7 +1,6 @@
 """Opening and closing worktrees, and what each one holds."""
 
 import os
-from typing import NamedTuple
 
 from smriti.actions import checkouts, outbox
 from smriti.actions.checkouts import OPENED, Crew, Worktree
@@ -17,6 +16,7 @@ from smriti.git.survey import Checkout, Survey
 from smriti.model.claims import Claim
 from smriti.model.errors import BadInput, Refused, Unreachable
 from smriti.model.text import counted, listed, one_line, slug
+from smriti.model.values import NamedTuple
 from smriti.system.folders import data_folder
 
 _MOST_COMMITS = 100

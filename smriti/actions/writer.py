@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from smriti.actions import blockers
 from smriti.actions.holders import before_closing
@@ -13,6 +13,7 @@ from smriti.model.errors import BadInput
 from smriti.model.records import Draft, Record
 from smriti.model.text import folded, one_line, task_slug
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Records
 

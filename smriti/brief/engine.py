@@ -1,12 +1,12 @@
 """Fits sections of lines into a budget of tokens. Every kind of brief is a list of sections."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from smriti.brief.tokens import count
 from smriti.model import limits
 from smriti.model.errors import Misuse
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 
 _LONGEST = 2_000
 """Characters of one line's words, however large the budget."""

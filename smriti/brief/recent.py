@@ -5,12 +5,13 @@ is also as long as a brief is kept.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from smriti.brief import presets
 from smriti.brief.engine import Brief, Section
 from smriti.brief.scene import Scene
 from smriti.model.records import Record
+from smriti.model.values import NamedTuple
 
 _KEPT = 16
 

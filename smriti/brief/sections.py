@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from typing import NamedTuple
 
 from smriti.brief import lines
 from smriti.brief.attention import attention
@@ -12,6 +11,7 @@ from smriti.brief.scene import Scene
 from smriti.model.kinds import DEFAULT_PRIORITY, DORMANT_AFTER, KINDS
 from smriti.model.records import Record
 from smriti.model.sessions import AUTOMATIC_HANDOFF_LIFE, Handoff
+from smriti.model.values import NamedTuple
 
 _FEW = 3
 _NEWS_FOR = timedelta(days=2)

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from smriti.actions import chats, checkpoints, comparing, drafting
 from smriti.actions.chats import Chat, Window
@@ -13,6 +12,7 @@ from smriti.cli.output import complain, emit
 from smriti.model.codec import Json
 from smriti.model.errors import Misuse, SmritiError, did_you_mean
 from smriti.model.text import printable
+from smriti.model.values import NamedTuple
 from smriti.providers import settings
 from smriti.render import branches as render_branches
 from smriti.render import chats as render

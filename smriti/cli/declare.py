@@ -7,9 +7,10 @@ from them for everything else: help, completion, mistakes and unusual spellings.
 
 import importlib
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from smriti.actions.space import Caller, Space
+from smriti.model.values import NamedTuple
 
 F = TypeVar("F", bound=Callable[..., Any])
 

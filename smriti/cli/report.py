@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import time
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from smriti.actions import report as reporting
 from smriti.actions.opening import open_space
@@ -14,6 +14,7 @@ from smriti.cli.declare import command, option
 from smriti.cli.frame import space_argument, wants_json
 from smriti.cli.output import emit
 from smriti.model.errors import Misuse
+from smriti.model.values import NamedTuple
 from smriti.render.reply import delivered
 from smriti.render.report import written
 from smriti.report.page import write_page

@@ -9,11 +9,11 @@ import re
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
 
 from smriti.git.run import Answer, is_commit_id, operand, run
 from smriti.model.errors import Contended, Refused, Unreachable
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 
 _KEPT = "refs/smriti/fetched"
 _TRANSPORT_SETTINGS = r"^(credential\.|http\.|url\.|ssh\.|core\.(sshcommand|gitproxy)$)"

@@ -1,12 +1,12 @@
 """How far a checkout has moved from a commit."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from smriti.git.inquiry import Inquiry
 from smriti.git.repo import Repo, head
 from smriti.git.run import QUICK, is_commit_id, run, start
 from smriti.model.errors import Unreachable
+from smriti.model.values import NamedTuple
 
 
 class Drift(NamedTuple):

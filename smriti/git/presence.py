@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from smriti.git.inquiry import Inquiry, changed_files, paths_in
 from smriti.git.repo import branch_tip
 from smriti.git.run import is_commit_id
+from smriti.model.values import NamedTuple
 
 _PATCH = (
     *("--patch", "--unified=0", "--no-renames", "--full-index", "--no-color"),

@@ -1,9 +1,9 @@
 """Where a repository is and what it has checked out, read from its files without running git."""
 
 import os
-from typing import NamedTuple
 
 from smriti.model.ids import derived_id, is_hex
+from smriti.model.values import NamedTuple
 
 _BRANCHES = "refs/heads/"
 

@@ -3,11 +3,11 @@
 import os
 import time
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 from smriti.model.errors import BadInput, Unreachable
 from smriti.model.ids import is_hex
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.system.process import Process, spawn
 
 QUICK = 1.0

@@ -6,7 +6,6 @@ import time
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
 
 from smriti.git.cache import stamp
 from smriti.git.drift import commit_counts
@@ -15,6 +14,7 @@ from smriti.git.presence import share_copied
 from smriti.git.repo import Repo, all_checkouts, head, worktree_id
 from smriti.git.trial import Side, scratch, worth_reading
 from smriti.model.errors import Unreachable
+from smriti.model.values import NamedTuple
 
 LARGE_INDEX_BYTES = 250_000
 """About 2,500 files. Up to here, asking git afresh costs a reader next to nothing."""

@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import NamedTuple
 
 from smriti.git.cache import stamps
 from smriti.git.inquiry import Inquiry, changed_files
@@ -11,6 +10,7 @@ from smriti.git.repo import head
 from smriti.git.run import Answer
 from smriti.model.errors import Unreachable
 from smriti.model.ids import derived_id
+from smriti.model.values import NamedTuple
 from smriti.system.folders import writable_cache
 
 _LARGE_BYTES = 5_000_000

@@ -6,7 +6,6 @@ A step imports what it needs when it runs, because most hooks have nothing to sa
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from smriti.actions import leases, opening, presence
 from smriti.actions.conversation import Conversation
@@ -16,6 +15,7 @@ from smriti.hosts.identity import actor_from, actor_in_host
 from smriti.hosts.payloads import MAX_BYTES, MAX_TOKENS, Payload, hook_of
 from smriti.model.errors import NotFound, SmritiError
 from smriti.model.text import counted, one_line, printable
+from smriti.model.values import NamedTuple
 
 _BRIEF_BYTES = MAX_BYTES - 1_000
 _SYNC_WAIT_SECONDS = 0.8

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 from functools import reduce
-from typing import NamedTuple
 
 from smriti.hosts import receipts
 from smriti.hosts.parts import Part
 from smriti.model import limits
 from smriti.model.errors import BadInput
+from smriti.model.values import NamedTuple
 from smriti.system.files import replacing
 
 _BOM = "\ufeff"

@@ -1,11 +1,11 @@
 """Who is acting: the agent's name and its conversation, as each host gives them away."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from smriti.model.limits import NAME_CHARS
 from smriti.model.sessions import Actor
 from smriti.model.text import one_line, slug
+from smriti.model.values import NamedTuple
 
 
 class Signs(NamedTuple):

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from smriti.model import limits
 from smriti.model.errors import BadInput
+from smriti.model.values import NamedTuple
 
 Path = Sequence[str | int]
 

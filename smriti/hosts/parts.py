@@ -8,12 +8,13 @@ import re
 import shlex
 import tomllib
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from smriti.hosts import jsonc
 from smriti.hosts.program import ON_PATH, shell_line
 from smriti.hosts.table import Hook, Hooks, Servers
 from smriti.model.errors import BadInput
+from smriti.model.values import NamedTuple
 
 Words = tuple[str, ...]
 

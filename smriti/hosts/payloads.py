@@ -3,11 +3,12 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from smriti.hosts.identity import host_in
 from smriti.hosts.table import HOSTS, Hook
 from smriti.model.text import storable
+from smriti.model.values import NamedTuple
 
 MAX_BYTES = 9_500
 """Claude Code cuts a hook's text at 10,000 characters, and Codex at about as many bytes."""

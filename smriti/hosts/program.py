@@ -4,7 +4,8 @@ import os
 import shlex
 import shutil
 import sys
-from typing import NamedTuple
+
+from smriti.model.values import NamedTuple
 
 ON_PATH = ("smriti",)
 _WINDOWS = sys.platform == "win32"

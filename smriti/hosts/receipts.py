@@ -11,11 +11,11 @@ import os
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
-from typing import NamedTuple
 
 from smriti.model import codec
 from smriti.model.errors import BadInput
 from smriti.model.ids import derived_id
+from smriti.model.values import NamedTuple
 from smriti.system.files import read_text, replacing
 from smriti.system.folders import data_folder
 

@@ -2,11 +2,11 @@
 
 import re
 import zlib
-from typing import NamedTuple
 
 from smriti.hosts.parts import Block
 from smriti.hosts.table import Host
 from smriti.model.errors import BadInput
+from smriti.model.values import NamedTuple
 from smriti.system.files import read_text
 from smriti.system.folders import asset
 

@@ -1,7 +1,8 @@
 """The hosts, one entry each: where they keep their settings and what their hooks can do."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from smriti.model.values import NamedTuple
 
 EVENTS = ("session-start", "prompt", "pre-edit", "post-tool", "pre-compact", "stop", "session-end")
 

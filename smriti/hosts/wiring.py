@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from smriti.hosts.editor import Change, Editor, reason_for
 from smriti.hosts.identity import host_in
@@ -13,6 +12,7 @@ from smriti.hosts.program import ON_PATH, Program, is_portable
 from smriti.hosts.skills import Instructions, Skill, skill_path
 from smriti.hosts.table import HOSTS, Host
 from smriti.model.errors import BadInput
+from smriti.model.values import NamedTuple
 
 _EXCLUDE = "info/exclude"
 _EXCLUDED = Block(what="files that git should ignore", comment="# {}")

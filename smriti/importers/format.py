@@ -3,7 +3,6 @@
 import glob
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import NamedTuple
 
 from smriti.importers.project import Origin, Project
 from smriti.importers.source import Source
@@ -12,6 +11,7 @@ from smriti.model.ids import bare_id, derived_id, is_full_id
 from smriti.model.links import Evidence
 from smriti.model.records import Draft, Record
 from smriti.model.sessions import Turn
+from smriti.model.values import NamedTuple
 
 
 class Latest(NamedTuple):

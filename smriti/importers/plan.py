@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from smriti.importers.format import Format
 from smriti.importers.formats import FORMATS, detect
@@ -11,6 +10,7 @@ from smriti.importers.project import Origin, Project
 from smriti.importers.source import PIPED, UNREADABLE, Problem, Source, reason
 from smriti.model.errors import BadInput, NotFound, Refused, one_of
 from smriti.model.text import listed
+from smriti.model.values import NamedTuple
 
 _CREDENTIALS = ("auth.json", "oauth_creds.json", "google_accounts.json")
 _NOT_WALKED = ("node_modules", "tool-results", "agent-tools", "__pycache__", "venv")

@@ -3,9 +3,9 @@
 import os
 import re
 from functools import cached_property
-from typing import NamedTuple
 
 from smriti.model.text import folded
+from smriti.model.values import NamedTuple
 
 
 class Origin(NamedTuple):

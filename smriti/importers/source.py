@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from smriti.importers.database import MAGIC, Database
 from smriti.importers.fields import Fields
@@ -17,6 +16,7 @@ from smriti.importers.project import Project
 from smriti.model import codec
 from smriti.model.errors import BadInput
 from smriti.model.ids import derived_id
+from smriti.model.values import NamedTuple
 from smriti.system import files
 
 PIPED = "smriti-piped-input"

@@ -5,10 +5,11 @@ import json
 import math
 from collections.abc import Callable, Mapping
 from types import NoneType, UnionType
-from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
+from typing import Annotated, Any, Union, get_args, get_origin
 
 from smriti.model.codec import Json, mistyped
 from smriti.model.errors import Misuse, did_you_mean
+from smriti.model.values import NamedTuple
 
 Texts = tuple[str, ...]
 Items = list[Json]

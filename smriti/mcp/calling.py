@@ -4,7 +4,7 @@ import json
 import keyword
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from smriti.actions import locating
 from smriti.actions.conversation import continued_as
@@ -19,6 +19,7 @@ from smriti.model.limits import NAME_CHARS
 from smriti.model.secrets import redact
 from smriti.model.sessions import Actor
 from smriti.model.text import one_line, printable
+from smriti.model.values import NamedTuple
 from smriti.render.reply import Reply, delivered, joined
 
 _IDS = ("id", "claim_id", "checkpoint_id", "checkpoint_a", "worktree_id")

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -18,6 +17,7 @@ from smriti.actions.space import Caller
 from smriti.hosts.identity import SIGNS, actor_in_host, agent_for_client
 from smriti.mcp.calling import Visit
 from smriti.model.sessions import Actor
+from smriti.model.values import NamedTuple
 
 ROOTS_SECONDS = 5.0
 _ASK_FOR_ROOTS = types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})

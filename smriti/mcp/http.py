@@ -4,7 +4,6 @@ import hmac
 import os
 import secrets
 import socket
-from typing import NamedTuple
 
 import uvicorn
 from mcp.server import Server
@@ -14,6 +13,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from smriti.model.errors import BadInput, Refused
+from smriti.model.values import NamedTuple
 
 TOKEN_VARIABLE = "SMRITI_MCP_TOKEN"
 _LOOPBACK = "127.0.0.1"

@@ -1,7 +1,6 @@
 """Briefs and records as resources, for hosts that let a user attach one."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from smriti.actions import spaces
@@ -12,6 +11,7 @@ from smriti.mcp import calling, core
 from smriti.mcp.tool import READS, Tool, Tools
 from smriti.model.errors import NotFound
 from smriti.model.ids import GLOBAL
+from smriti.model.values import NamedTuple
 from smriti.render import briefs as render
 from smriti.render.reply import Reply
 

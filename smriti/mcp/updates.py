@@ -1,7 +1,7 @@
 """The actions of `smriti_update`."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from smriti.actions import conflicts, evidence, links, records, reviews
 from smriti.actions.space import Space
@@ -9,6 +9,7 @@ from smriti.mcp.arguments import Texts
 from smriti.mcp.fields import Fields, draft_of
 from smriti.model.errors import Misuse, one_of
 from smriti.model.kinds import RATINGS, RELATIONS
+from smriti.model.values import NamedTuple
 from smriti.render import conflicts as render_conflicts
 from smriti.render import evidence as render_evidence
 from smriti.render import links as render_links

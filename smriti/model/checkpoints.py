@@ -1,11 +1,11 @@
 """Checkpoints, the notes on them, and the branches of reasoning that they lie on."""
 
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.model.ids import MAIN
 from smriti.model.records import Draft
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 
 class CheckpointDraft(NamedTuple):

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from smriti.model import limits
 from smriti.model.ids import MAIN
 from smriti.model.text import folded
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 LEASE_HOURS = 4.0
 SILENT_AFTER = timedelta(minutes=30)

@@ -46,7 +46,7 @@ _PERMITS = among("allow permit may")
 
 
 class Clause:
-    """One thing affirmed or denied. A class, since a NamedTuple takes long to define."""
+    """One thing affirmed or denied."""
 
     def __init__(self, denied: bool = False, instead: "Clause | None" = None) -> None:
         self.denied = denied

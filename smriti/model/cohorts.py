@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from statistics import mean, median
-from typing import NamedTuple
 
 from smriti.model.text import folded
 from smriti.model.usage import VARIANTS, Usage
+from smriti.model.values import NamedTuple
 
 TARGET_RUNS = 5
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from smriti.model import codec, limits
 from smriti.model.checkpoints import Branch, Checkpoint, Deletion, Disposition, Note
@@ -17,6 +17,7 @@ from smriti.model.spaces import Alias, Setting
 from smriti.model.text import storable
 from smriti.model.times import iso
 from smriti.model.usage import Usage
+from smriti.model.values import NamedTuple
 
 FORMAT = 1
 

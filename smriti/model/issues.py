@@ -1,6 +1,6 @@
 """What a review, a validation or `doctor` finds."""
 
-from typing import NamedTuple
+from smriti.model.values import NamedTuple
 
 
 class Issue(NamedTuple):

@@ -1,9 +1,9 @@
 """The vocabulary: kinds of record, statuses, levels of trust, relations and intents."""
 
 from datetime import timedelta
-from typing import NamedTuple
 
 from smriti.model.errors import one_of
+from smriti.model.values import NamedTuple
 
 
 class Kind(NamedTuple):

@@ -1,9 +1,9 @@
 """Typed edges: between two records, or from a record to evidence outside."""
 
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 
 class Link(NamedTuple):

@@ -1,12 +1,12 @@
 """A record, as a writer drafts it and as the ledger holds it."""
 
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.model.ids import MAIN
 from smriti.model.kinds import DEFAULT_PRIORITY, STANDING
 from smriti.model.text import PURGED, fingerprint, listed
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 
 class Draft(NamedTuple):

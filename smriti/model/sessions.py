@@ -1,9 +1,9 @@
 """Sessions: who is acting, what was said, and the handoff that is left."""
 
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 AUTOMATIC_HANDOFF_LIFE = timedelta(days=3)
 

@@ -1,9 +1,9 @@
 """Spaces: one for each project."""
 
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 
 class SpaceInfo(NamedTuple):

@@ -4,10 +4,10 @@ A false alarm costs more than a miss, so each rule asks that all but the point a
 """
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from smriti.model.clauses import IS, USE, Clause, clauses
 from smriti.model.text import folded
+from smriti.model.values import NamedTuple
 from smriti.model.words import MOST_CHARS, among, is_quantity, terms
 
 RESEMBLES = 0.65

@@ -7,7 +7,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+
+from smriti.model.values import NamedTuple
 
 VERSION = 1
 """Raise this with any change to the terms that a text yields, and every index is rebuilt."""

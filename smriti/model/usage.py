@@ -1,9 +1,9 @@
 """What one run of an agent cost and achieved, as its host or its user reports it."""
 
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 VARIANTS = ("without", "with")
 MEASUREMENTS = ("estimated", "exact")

@@ -1,11 +1,11 @@
 """A model's review of some statements, kept only where it points at them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from smriti.model.codec import Json
 from smriti.model.issues import Issue
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.providers import replies
 from smriti.providers.extraction import Dropped, listed_in
 from smriti.providers.settings import Model

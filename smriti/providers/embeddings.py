@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from smriti.model.codec import Json
 from smriti.model.errors import BadInput, Unreachable
 from smriti.model.ids import derived_id
+from smriti.model.values import NamedTuple
 from smriti.providers.settings import LOCAL, Model
 
 if TYPE_CHECKING:

@@ -1,13 +1,13 @@
 """A checkpoint's draft, read out of notes or a conversation by a model and then checked."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from smriti.model import limits
 from smriti.model.checkpoints import CheckpointDraft
 from smriti.model.codec import Json
 from smriti.model.records import Draft
 from smriti.model.text import folded, one_line
+from smriti.model.values import NamedTuple
 from smriti.providers import replies
 from smriti.providers.settings import Model
 from smriti.providers.tracing import Source

@@ -1,10 +1,10 @@
 """Which models the user has set up: from the environment, and from one file of their own."""
 
 import os
-from typing import NamedTuple
 
 from smriti.model import codec
 from smriti.model.errors import BadInput, Refused, one_of
+from smriti.model.values import NamedTuple
 from smriti.system import files, folders
 
 LOCAL = "local"

@@ -1,9 +1,9 @@
 """The two wire formats of chat: OpenAI's, which most servers also speak, and Anthropic's."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from smriti.model.codec import Json
+from smriti.model.values import NamedTuple
 from smriti.providers.settings import Model, Provider
 
 ANTHROPIC_VERSION = "2023-06-01"

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from smriti.actions.space import Space
 from smriti.model.codec import Json
 from smriti.model.text import one_line, printable
+from smriti.model.values import NamedTuple
 
 _ESCAPED = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 

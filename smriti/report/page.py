@@ -4,12 +4,13 @@ import base64
 import hashlib
 from collections.abc import Iterable
 from itertools import chain
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 import jinja2
 
 from smriti import __version__
 from smriti.actions.report import Snapshot
+from smriti.model.values import NamedTuple
 from smriti.report import assets, plain
 from smriti.report.data import page_json
 from smriti.system.folders import asset

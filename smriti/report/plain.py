@@ -1,13 +1,13 @@
 """The current state as plain lists, for whoever reads the file without running its script."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 from smriti.actions.report import Snapshot
 from smriti.model.ids import SHORT
 from smriti.model.kinds import KINDS
 from smriti.model.records import Record
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 
 MOST_LINES = 100
 _WIDTH = 600

@@ -2,7 +2,8 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+
+from smriti.model.values import NamedTuple
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH = "|".join(_MONTHS.split())

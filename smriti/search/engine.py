@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
 
+from smriti.model.values import NamedTuple
 from smriti.search import records
 from smriti.search.hits import Filters, Found, Hit
 from smriti.search.matching import Likeness, Matching

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.model.records import Record
 from smriti.model.sessions import Turn
+from smriti.model.values import NamedTuple
 
 
 class Filters(NamedTuple):

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+from smriti.model.values import NamedTuple
 from smriti.search import english, spelling
 from smriti.search.query import Concept, Query
 from smriti.store.postings import Postings

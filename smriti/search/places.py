@@ -1,9 +1,8 @@
 """The records that bear on a file or a folder."""
 
-from typing import NamedTuple
-
 from smriti.model import globs
 from smriti.model.terms import words
+from smriti.model.values import NamedTuple
 from smriti.store.written import Place, Written
 
 NAMES_IT = 1.0

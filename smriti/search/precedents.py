@@ -1,8 +1,7 @@
 """Whether an idea was already tried, rejected or decided otherwise, judged by its words."""
 
-from typing import NamedTuple
-
 from smriti.model.records import Record
+from smriti.model.values import NamedTuple
 from smriti.search.matching import Matching
 from smriti.search.query import parse
 from smriti.store.ledger import Ledger

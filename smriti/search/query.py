@@ -2,10 +2,10 @@
 
 from datetime import datetime
 from itertools import pairwise
-from typing import NamedTuple
 
 from smriti.model.terms import Word, is_unspaced, words
 from smriti.model.text import storable
+from smriti.model.values import NamedTuple
 from smriti.search import english
 from smriti.search.dates import Period, period_in
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.model.kinds import DEFAULT_PRIORITY
 from smriti.model.terms import terms
 from smriti.model.text import folded
+from smriti.model.values import NamedTuple
 from smriti.search.english import STOP_WORDS, root
 from smriti.search.excerpts import best_line
 from smriti.search.hits import Hit

@@ -1,9 +1,9 @@
 """What a statement is for and against, for comparing an idea with a longer account of the past."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from smriti.model.clauses import USE, Clause, clauses
+from smriti.model.values import NamedTuple
 from smriti.model.words import among
 from smriti.search.english import STOP_WORDS
 

@@ -2,9 +2,9 @@
 
 import re
 from decimal import Decimal
-from typing import NamedTuple
 
 from smriti.model.text import folded
+from smriti.model.values import NamedTuple
 from smriti.search.english import STOP_WORDS, root
 from smriti.search.hits import Hit
 from smriti.search.query import Query

@@ -1,9 +1,9 @@
 """Ranking turns. An answer often lies beside the words asked for, so a turn's setting counts."""
 
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.model.terms import terms
+from smriti.model.values import NamedTuple
 from smriti.search import english
 from smriti.search.matching import Likeness, Matching
 from smriti.search.query import Query

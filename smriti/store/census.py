@@ -1,9 +1,9 @@
 """Questions about a whole space at once, where asking about each record would be too slow."""
 
 from itertools import pairwise
-from typing import NamedTuple
 
 from smriti.model.ids import SHORT
+from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
 

@@ -3,9 +3,9 @@
 import sqlite3
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import NamedTuple
 
 from smriti.model import terms
+from smriti.model.values import NamedTuple
 
 Row = tuple[int, tuple[str, ...]]
 """A row number, and the text of each column before it is split into terms."""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from smriti.model import codec
 from smriti.model.checkpoints import Horizon
@@ -15,6 +15,7 @@ from smriti.model.sessions import Actor
 from smriti.model.spaces import Alias, Setting
 from smriti.model.text import storable
 from smriti.model.times import EPOCH, iso
+from smriti.model.values import NamedTuple
 from smriti.store.checkpoints import Branches, Checkpoints
 from smriti.store.claims import Claims
 from smriti.store.database import Database

@@ -4,7 +4,6 @@ import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.model.errors import NotFound, did_you_mean
 from smriti.model.events import Event, value_of
@@ -12,6 +11,7 @@ from smriti.model.ids import MAIN
 from smriti.model.kinds import DEFAULT_PRIORITY, DORMANT_AFTER, KINDS
 from smriti.model.records import Conflict, Record
 from smriti.model.text import MASK, folded
+from smriti.model.values import NamedTuple
 from smriti.store.fold.heads import PINNED, View
 from smriti.store.ids import Ids
 from smriti.store.rows import EVENT, WIDTH, Rows

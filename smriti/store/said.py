@@ -2,10 +2,10 @@
 
 import sqlite3
 from datetime import datetime
-from typing import NamedTuple
 
 from smriti.model.sessions import Turn
 from smriti.model.times import iso
+from smriti.model.values import NamedTuple
 from smriti.store.fulltext import among
 from smriti.store.postings import Postings, postings
 from smriti.store.turns import COLUMNS, TURN_WORDS, turn_of

@@ -1,13 +1,13 @@
 """The spaces on this machine."""
 
 import sqlite3
-from typing import NamedTuple
 
 from smriti.model.errors import NotFound, Refused, did_you_mean
 from smriti.model.events import FORMAT
 from smriti.model.ids import GLOBAL, as_prefix, bare_id
 from smriti.model.spaces import Alias, SpaceInfo
 from smriti.model.times import from_iso, iso
+from smriti.model.values import NamedTuple
 from smriti.store.database import Database
 from smriti.store.rows import Rows
 

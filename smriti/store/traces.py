@@ -11,11 +11,12 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from smriti.model import codec
 from smriti.model.sessions import Actor, Session
 from smriti.model.times import EPOCH, from_iso, iso
+from smriti.model.values import NamedTuple
 from smriti.store.database import prefer_wal
 
 T = TypeVar("T")

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from smriti.model.events import FORMAT
+from smriti.model.values import NamedTuple
 from smriti.store import index
 from smriti.store.rows import Rows
 

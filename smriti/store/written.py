@@ -5,11 +5,11 @@ import sqlite3
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import accumulate
-from typing import NamedTuple
 
 from smriti.model.records import Record
 from smriti.model.text import storable
 from smriti.model.times import iso
+from smriti.model.values import NamedTuple
 from smriti.store import index
 from smriti.store.fulltext import among
 from smriti.store.ledger import Ledger

@@ -1,12 +1,11 @@
 """Whose log a remote holds. The events themselves say, so there is no label to go stale."""
 
-from typing import NamedTuple
-
 from smriti.model.errors import Refused
 from smriti.model.events import Event, understood, value_of
 from smriti.model.ids import GLOBAL, is_full_id
 from smriti.model.spaces import Setting
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.sync import lines
 from smriti.sync.log import Log
 from smriti.sync.remotes import Remote

@@ -1,13 +1,12 @@
 """Events and turns as the lines of a log."""
 
-from typing import NamedTuple
-
 from smriti.model import codec
 from smriti.model.errors import BadInput
 from smriti.model.events import Event, from_line, to_line
 from smriti.model.secrets import redact
 from smriti.model.sessions import Turn
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.sync.log import Entry, Line
 
 _TURN = '{"turn":'

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from smriti.model.errors import Unreachable
+from smriti.model.values import NamedTuple
 
 BATCH_LINES = 5_000
 BATCH_BYTES = 8_000_000

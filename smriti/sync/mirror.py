@@ -5,9 +5,9 @@ is thrown away as soon as the remote no longer holds that cursor.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from smriti.model.events import FORMAT
+from smriti.model.values import NamedTuple
 
 MIRRORS = "sync-mirror"
 """The local topic under which each remote's mirror is kept."""

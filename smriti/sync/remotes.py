@@ -6,11 +6,11 @@ They are kept with the user's settings, since a sandbox may be able to write bes
 import contextlib
 import json
 import os
-from typing import NamedTuple
 
 from smriti.model import codec
 from smriti.model.errors import BadInput
 from smriti.model.ids import derived_id
+from smriti.model.values import NamedTuple
 from smriti.system import files, folders
 
 SERVER_SCHEMES = ("postgresql://", "postgres://")

@@ -5,10 +5,10 @@ import os
 import re
 import ssl
 import sys
-from typing import NamedTuple
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from smriti.model.errors import BadInput, one_of
+from smriti.model.values import NamedTuple
 from smriti.system import files
 
 _MODES = ("disable", "allow", "prefer", "require", "verify-ca", "verify-full")

@@ -6,10 +6,10 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from smriti.model.errors import BadInput, Unreachable
 from smriti.model.text import one_line
+from smriti.model.values import NamedTuple
 from smriti.system.process import kill_tree
 
 _KEPT_BYTES = 1 << 16

@@ -2,12 +2,13 @@
 
 import math
 from datetime import datetime
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from smriti.model import codec
 from smriti.model.ids import derived_id
 from smriti.model.secrets import REDACTED
 from smriti.model.text import listed, one_line
+from smriti.model.values import NamedTuple
 
 MOST_ARTIFACTS = 200
 

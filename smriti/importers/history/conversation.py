@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from smriti.importers.fields import Fields
 from smriti.importers.source import Source
 from smriti.model.sessions import Turn
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 USER, ASSISTANT = "user", "assistant"
 

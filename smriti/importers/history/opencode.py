@@ -5,7 +5,6 @@ The database also holds accounts and credentials. Only the tables named here are
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from smriti.importers.database import Database
 from smriti.importers.fields import Fields
@@ -25,6 +24,7 @@ from smriti.importers.source import Source
 from smriti.model.ids import derived_id
 from smriti.model.sessions import Turn
 from smriti.model.times import EPOCH
+from smriti.model.values import NamedTuple
 
 HOST = "opencode"
 

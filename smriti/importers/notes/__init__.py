@@ -1,12 +1,11 @@
 """Reading a note, as people and agents write them, into a checkpoint: by rules, with no model."""
 
-from typing import NamedTuple
-
 from smriti.importers.notes.outline import outline
 from smriti.importers.notes.reader import Reader
 from smriti.model import limits
 from smriti.model.checkpoints import CheckpointDraft
 from smriti.model.errors import BadInput
+from smriti.model.values import NamedTuple
 
 
 class Extraction(NamedTuple):

@@ -2,9 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from smriti.model.kinds import KINDS
+from smriti.model.values import NamedTuple
 
 
 class Meaning(NamedTuple):

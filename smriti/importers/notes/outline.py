@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -12,6 +11,7 @@ from markdown_it.token import Token
 from smriti.importers.notes.labels import labelled
 from smriti.importers.notes.tidy import tidy, too_deep, too_many
 from smriti.model import limits
+from smriti.model.values import NamedTuple
 
 _MOST_BLOCKS = 10 * limits.CHECKPOINT_ITEMS
 _WRAPS_AT = 68

@@ -1,7 +1,6 @@
 """Folds each record's revisions into its heads: the revisions that nothing in view replaces."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from smriti.model.events import Event, value_of
 from smriti.model.ids import derived_id
@@ -9,6 +8,7 @@ from smriti.model.kinds import RATINGS, TRUST
 from smriti.model.records import Feedback, Record
 from smriti.model.text import folded
 from smriti.model.times import END_OF_TIME, from_iso
+from smriti.model.values import NamedTuple
 from smriti.store.rows import EVENT, Rows
 
 PINNED = 1_000

@@ -1,0 +1,71 @@
+"""`NamedTuple`, for a program that starts often.
+
+The standard one compiles a constructor for each class. A command defines seventy, and that takes as
+long as starting Python. These behave the same, and share one constructor.
+"""
+
+from _collections import _tuplegetter  # type: ignore[import-not-found]
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self
+
+_REQUIRED = object()
+
+
+class _Fields(type):
+    """Turns the annotations in a class's body into the places of a tuple."""
+
+    def __new__(mcs, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> "_Fields":
+        made: Any = super().__new__(mcs, name, bases, body | {"__slots__": ()})
+        if fields := tuple(made.__annotations__):
+            made._fields = made.__match_args__ = fields  # type: ignore[misc]
+            made._blank = {field: body.get(field, _REQUIRED) for field in fields}
+            made._field_defaults = {field: body[field] for field in fields if field in body}
+            made._required = made._blank.keys() - body.keys()
+            for place, field in enumerate(fields):
+                setattr(made, field, _tuplegetter(place, None))
+        return made  # type: ignore[no-any-return]
+
+
+class _Value(tuple[Any, ...], metaclass=_Fields):
+    if TYPE_CHECKING:
+        _fields: tuple[str, ...]
+        _blank: dict[str, object]
+        _required: set[str]
+
+    def __new__(cls, /, *placed: object, **named: object) -> Self:
+        if len(placed) == len(cls._fields) and not named:
+            return tuple.__new__(cls, placed)
+        given = dict(zip(cls._fields, placed, strict=False), **named)
+        values = cls._blank | given
+        repeated, unknown = len(given) < len(placed) + len(named), len(values) > len(cls._fields)
+        if repeated or unknown or not given.keys() >= cls._required:
+            raise TypeError(f"{cls.__name__} takes {', '.join(cls._fields)}")
+        return tuple.__new__(cls, values.values())
+
+    @classmethod
+    def _make(cls, values: Iterable[object]) -> Self:
+        return cls(*values)
+
+    def _replace(self, /, **changes: object) -> Self:
+        changed = tuple.__new__(type(self), map(changes.pop, self._fields, self))
+        if changes:
+            raise TypeError(f"{type(self).__name__} has no field {', '.join(changes)}")
+        return changed
+
+    __replace__ = _replace
+
+    def _asdict(self) -> dict[str, Any]:
+        return dict(zip(self._fields, self, strict=True))
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return tuple(self)
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{field}={value!r}" for field, value in self._asdict().items())
+        return f"{type(self).__name__}({fields})"
+
+
+if TYPE_CHECKING:
+    from typing import NamedTuple as NamedTuple
+else:
+    NamedTuple = _Value
