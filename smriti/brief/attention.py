@@ -46,8 +46,9 @@ def _double_claims(scene: Scene) -> Iterator[Attention]:
 
 
 def _undermined_tasks(scene: Scene) -> Iterator[Attention]:
-    for record_id, cause in scene.undermined.items():
-        if (task := scene.records.get(record_id)) and task.kind == "task" and task.in_force:
+    resting = list(scene.undermined)
+    for task in scene.records.open_tasks(resting, scene.now) if resting else ():
+        if cause := scene.records.get(scene.undermined[task.id]):
             message = f"Task `{task.key}` rests on a {cause.kind} that is now {fault_of(cause)}."
             yield Attention("undermined", message, (task.id, cause.id))
 

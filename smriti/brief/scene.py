@@ -73,14 +73,13 @@ class Scene:
         return found
 
     @cached_property
-    def undermined(self) -> dict[str, Record]:
+    def undermined(self) -> dict[str, str]:
         """For each record that rests on an unsound one, directly or not, that unsound one."""
-        found: dict[str, Record] = {}
-        for link in self.ledger.links.undermined(self.records.view):
-            cause = self.records.get(link.target)
+        found: dict[str, str] = {}
+        for source, cause, heir in self.ledger.links.undermined(self.records.view):
             # A replacement may well derive from what it replaced.
-            if cause and self.records.current(cause).id != link.source:
-                waiting = [link.source]
+            if source not in self.records.successors(cause, heir):
+                waiting = [source]
                 while waiting:
                     if (resting := waiting.pop()) not in found:
                         found[resting] = cause
@@ -102,7 +101,7 @@ class Scene:
 
     def _cause_for_doubt(self, record: Record) -> Record | None:
         if cause := self.undermined.get(record.id):
-            return cause
+            return self.records.get(cause)
         blockers = filter(None, map(self.records.keyed, record.blocked_by))
         if reversed_ := next((r for r in blockers if r.kind != "task" and fault_of(r)), None):
             return reversed_

@@ -35,6 +35,8 @@ def storable(text: str) -> str:
 
 def printable(text: str) -> str:
     """Text with its lines kept and everything that could steer a terminal removed."""
+    if text.replace("\n", "").isprintable():
+        return text
     if "\x1b[" in text:  # Without its escape, a colour code would be left as noise.
         text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     return text.replace("\r\n", "\n").translate(_CONTROLS)

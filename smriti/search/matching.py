@@ -23,6 +23,7 @@ _WEIGHED = 2_500
 """A term in more rows than this counts as present or absent, since weighing reads each row."""
 _SELECTING = 30_000
 """The rarest terms choose the rows until they have this many postings. The rest only score."""
+_SELECTING_QUICKLY = 4_000
 _SMALL = 50_000
 """Up to here, looking up every word with a given start is quick."""
 _YOUNG = 60
@@ -176,7 +177,7 @@ class Matching:
             postings += self._count(term)
             if self._count(term) <= _WEIGHED and postings <= _WEIGHED * 2 and not self._quick:
                 holders[term] = self._postings.strengths(term)
-            elif postings <= _SELECTING:
+            elif postings <= (_SELECTING_QUICKLY if self._quick else _SELECTING):
                 holders[term] = dict.fromkeys(self._postings.holding(term), 1.0)
             else:
                 self._common.append(term)

@@ -34,12 +34,13 @@ class Links:
         sql = f"SELECT source FROM links l WHERE home = :home AND target = :id AND +{RESTS}"
         return self._rows.column(sql, id=record_id)
 
-    def undermined(self, view: View) -> list[Link]:
-        """The links by which a record rests on one that is reversed, disputed or stale."""
-        where = f"""+{RESTS} AND l.target IN (
-            SELECT record FROM {view.heads} WHERE home = :home AND branch = :name AND relied_on = 1
-            AND (status IN ('superseded', 'rejected') OR trust IN ('disputed', 'stale')))"""
-        return self._select(Link, where, name=view.name)
+    def undermined(self, view: View) -> list[tuple[str, str, str | None]]:
+        """Each record that rests on a reversed, disputed or stale one, that one, and its heir."""
+        sql = f"""SELECT l.source, l.target, h.successor FROM {view.heads} h CROSS JOIN links l
+            WHERE h.home = :home AND h.branch = :name AND h.relied_on = 1
+            AND (h.status IN ('superseded', 'rejected') OR h.trust IN ('disputed', 'stale'))
+            AND l.home = :home AND l.target = h.record AND +{RESTS} ORDER BY +l.id"""
+        return self._rows.run(sql, name=view.name).fetchall()
 
     def evidence(self, record_id: str) -> list[Evidence]:
         return self._select(Evidence, "l.source = :id AND +l.target IS NULL", id=record_id)

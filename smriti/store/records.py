@@ -16,8 +16,8 @@ from smriti.store.fold.heads import PINNED, View
 from smriti.store.ids import Ids
 from smriti.store.rows import EVENT, WIDTH, Rows
 
-_IN_FORCE = """h.status = 'active' AND h.standing = 1 AND h.twin = 0
-    AND (h.expires IS NULL OR h.expires > :now)"""
+_ACTIVE = "h.status = 'active' AND h.standing = 1 AND h.twin = 0"
+_IN_FORCE = f"{_ACTIVE} AND (h.expires IS NULL OR h.expires > :now)"
 _BEST_FIRST = "ORDER BY h.rank DESC, h.recency DESC"
 _CLOSING = {kind.name for kind in KINDS.values() if kind.closes}
 
@@ -105,18 +105,25 @@ class Records:
 
     def current(self, record: Record) -> Record:
         """What stands at the end of the chain of records that superseded this one."""
-        if not record.superseded_by:
-            return record
-        chain = self._rows.column(
-            f"""WITH RECURSIVE chain (id) AS (VALUES (:next) UNION
-                    SELECT h.successor FROM chain c CROSS JOIN {self._here}
-                    AND h.record = c.id AND h.successor != :id)
-                SELECT id FROM chain""",
-            id=record.id,
-            next=record.superseded_by,
-            name=self.view.name,
-        )
+        chain = self.successors(record.id, record.superseded_by)
         return next(filter(None, map(self.get, reversed(chain))), record)
+
+    def successors(self, record_id: str, first: str | None) -> list[str]:
+        """What superseded a record, then what superseded that, and so on."""
+        sql = f"""WITH RECURSIVE chain (id) AS (VALUES (:first) UNION
+                SELECT h.successor FROM chain c CROSS JOIN {self._here}
+                AND h.record = c.id AND h.successor != :id)
+            SELECT id FROM chain"""
+        return (
+            self._rows.column(sql, id=record_id, first=first, name=self.view.name) if first else []
+        )
+
+    def open_tasks(self, record_ids: list[str], now: datetime) -> Iterator[Record]:
+        """Those of these records that are tasks in force."""
+        chosen = f"""SELECT h.rowid FROM json_each(:ids) i CROSS JOIN {self._here}
+            AND h.record = i.value AND +h.kind = 'task'"""
+        where = f"h.rowid IN ({chosen}) AND +({_IN_FORCE}) ORDER BY +h.clock DESC"
+        return self.select(where, ids=json.dumps(record_ids), now=now.timestamp())
 
     def in_force(self, kind: str, now: datetime, *, dormant: bool = False) -> Iterator[Record]:
         """The fresh records of a kind, or else its dormant ones, best first."""
@@ -146,12 +153,15 @@ class Records:
         return self.select(where, events=json.dumps(events), kind=kind, **_times(now))
 
     def tallies(self, now: datetime) -> dict[str, Tally]:
-        """For each kind."""
-        count = f"SELECT count(*) FROM {self._here} AND h.kind = k.value AND {_IN_FORCE}"
+        """For each kind. Counting a range of an index is far quicker than testing each entry."""
+        count = f"SELECT count(*) FROM {self._here} AND h.kind = k.value AND {_ACTIVE}"
         found = self._rows.run(
-            f"""SELECT k.value, ({count} AND h.touched >= :dormant),
-                ({count} AND h.touched < :dormant)
-                FROM json_each(:kinds) k""",
+            f"""SELECT kind, sum(new), sum(old) FROM (
+                    SELECT k.value AS kind, ({count} AND h.touched >= :dormant) AS new,
+                        ({count} AND h.touched < :dormant) AS old FROM json_each(:kinds) k
+                    UNION ALL SELECT h.kind, -(h.touched >= :dormant), -(h.touched < :dormant)
+                    FROM {self._here} AND h.expires <= :now AND +({_ACTIVE}))
+                GROUP BY kind""",
             kinds=json.dumps(list(KINDS)),
             name=self.view.name,
             **_times(now),
@@ -159,6 +169,7 @@ class Records:
         return {
             kind: Tally(new, old) if _ages(kind) else Tally(new + old, 0)
             for kind, new, old in found
+            if kind in KINDS
         }
 
     def pinned(self, now: datetime) -> list[Record]:

@@ -57,13 +57,15 @@ CREATE INDEX heads_by_lineage ON heads (home, branch, lineage) WHERE standing = 
 CREATE INDEX heads_by_fingerprint ON heads (home, branch, fingerprint);
 CREATE INDEX heads_by_rank
     ON heads (home, branch, kind, status, standing, twin, rank, recency, touched, blocked);
-CREATE INDEX heads_in_force ON heads (home, branch, kind, touched, expires)
+CREATE INDEX heads_in_force ON heads (home, branch, kind, touched)
     WHERE status = 'active' AND standing = 1 AND twin = 0;
+CREATE INDEX heads_expiring ON heads (home, branch, expires) WHERE expires IS NOT NULL;
 CREATE INDEX heads_done ON heads (home, branch, kind, clock) WHERE status = 'done';
 CREATE INDEX heads_giving_way ON heads (home, branch) WHERE relied_on = 1
     AND (status IN ('superseded', 'rejected') OR trust IN ('disputed', 'stale'));
 CREATE INDEX heads_in_conflict ON heads (home, branch) WHERE conflict = 1;
-CREATE INDEX heads_in_doubt ON heads (home, branch, status, trust) WHERE trust != 'provisional';
+CREATE INDEX heads_in_doubt ON heads (home, branch, status, trust, clock)
+    WHERE trust != 'provisional';
 
 CREATE TABLE checkpoints (
     home INTEGER, id TEXT, seq INTEGER, branch TEXT, agent TEXT, clock INTEGER, at TEXT,
@@ -106,7 +108,16 @@ CREATE TABLE masks (
     PRIMARY KEY (home, event, field, item, start, stop)) WITHOUT ROWID
 """
 
-_VALUES = {"home": 1, "branch": 1, "standing": 1, "twin": 1, "status": 2, "kind": 5, "relation": 5}
+_VALUES = {
+    "home": 1,
+    "branch": 1,
+    "standing": 1,
+    "twin": 1,
+    "status": 2,
+    "trust": 4,
+    "kind": 5,
+    "relation": 5,
+}
 """About how many values each of the coarse columns has. Any other tells rows apart."""
 
 

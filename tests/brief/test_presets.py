@@ -130,3 +130,11 @@ def test_what_bears_on_the_work_in_hand_is_not_crowded_out(project):
     assert "Caching" not in project("state", "--tokens", "200").out
     project("claim", "next")
     assert "Caching" in project("state", "--tokens", "200").out
+
+
+def test_what_has_expired_is_not_counted_as_left_out(project):
+    project.checkpoint(decisions=[f"Decision number {n}" for n in range(30)])
+    for text, expiry in (("Gone", "2020-01-01"), ("Not yet", "30d")):
+        project.add("decision", text, "--expires", expiry)
+    brief = project.json("state", "--tokens", "150")
+    assert len(brief["records"]) + brief["omitted"]["decisions"] == 31
