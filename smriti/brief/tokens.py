@@ -21,16 +21,26 @@ SPLIT = (
 
 _LONG_TEXT = 200_000
 _LONG_PIECE = 1_000
+_BEFORE_ITEM = re.compile(r"(?<=\n)(?=-)")
 _UNSURE = "\x80"
 _EMOJI = range(0x1F000, 0x1FB00)
 
 
 def count(text: str) -> int:
     """The number of tokens in `text`. Special tokens count as the plain text that they are."""
+    # No piece runs on from a line's end into a list item, so a brief's lines are counted once.
+    lines = _BEFORE_ITEM.split(text) if len(text) < _LONG_TEXT else [text]
+    return sum(_remembered(line) if len(line) < _LONG_PIECE else _counted(line) for line in lines)
+
+
+def _counted(text: str) -> int:
     pieces = _pieces(text) if len(text) < _LONG_TEXT else None
     if pieces is None or (len(text) > _LONG_PIECE and max(map(len, pieces)) > _LONG_PIECE):
         return sum(len(_tiktoken()(part)) for part in _parts(text))
     return sum(map(_merged_length, pieces))
+
+
+_remembered = lru_cache(maxsize=2_000)(_counted)
 
 
 def _parts(text: str) -> list[str]:
