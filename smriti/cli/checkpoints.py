@@ -95,6 +95,8 @@ def _read(path: str) -> str:
 
 def _from_json(path: str, *, titled: bool) -> CheckpointDraft:
     text = _read(path).strip()
+    if text.startswith("```") and text.endswith("\n```"):  # As a model hands JSON over.
+        text = text.partition("\n")[2].removesuffix("```").strip()
     if not text and titled:
         return CheckpointDraft()
     if not text:

@@ -144,3 +144,9 @@ def test_last_session_means_since_this_agent_was_last_here(project):
     project.as_("b", "s2").add("fact", "After")
     changes = project.as_("a", "s3").json("changes", "--since", "last-session")["changes"]
     assert [change["text"] for change in changes] == ["After"]
+
+
+def test_json_may_come_in_a_markdown_fence(project):
+    fenced = '```json\n{"message": "Chose", "decisions": ["Use Redis"]}\n```\n'
+    project("checkpoint", "create", stdin=fenced)
+    assert project.texts() == ["Use Redis"]

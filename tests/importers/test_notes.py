@@ -288,3 +288,8 @@ def test_a_title_taken_from_an_item_leaves_out_its_annotations():
     assert extract("Decision: keep counters in Redis [key: counters]").draft.message == (
         "keep counters in Redis"
     )
+
+
+def test_no_break_spaces_read_as_spaces():
+    note = "## Open questions\n- Is it safe?\n\n## Tasks\n- [x] Build it\n  - Twice\n"
+    assert records(note.replace(" ", "\xa0")) == records(note) != []

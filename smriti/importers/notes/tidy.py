@@ -14,6 +14,8 @@ _ITEM = re.compile(r"\s*+(?:[-*+]\s|\d{1,9}[.)]\s|\|)")
 _LABEL = re.compile(r"(?:\*\*)?[^\W\d]")
 _QUOTE = re.compile(r"(\s*+)((?:>(?![=\d]) ?)++)")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+[A-Za-z]")
+_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")
+"""Text pasted from a page or a chat holds these, and Markdown takes none of them for a space."""
 _COMMENT = re.compile(r"`[^`]*+`|(<!--)")
 _FRONT_LINE = re.compile(r"[\w-]++\s*+[:=]|[\s#-]|$")
 _FRONT_KEPT = re.compile(
@@ -118,7 +120,7 @@ def _repaired(lines: list[str]) -> list[str]:
     """With bullets and headings made regular. Counting items here refuses a huge note quickly."""
     items = cells = shift = 0
     for number in _outside_code(lines):
-        line = lines[number]
+        line = _ODD_SPACE.sub(" ", lines[number])
         for pattern, replacement in () if line[0].isalpha() else _REPAIRS:
             line = pattern.sub(replacement, line) if pattern.match(line) else line
         is_item, margin = bool(_ITEM.match(line)), len(line) - len(line.lstrip())
