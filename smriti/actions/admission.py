@@ -4,6 +4,7 @@ import contextlib
 import copy
 from collections import Counter
 from collections.abc import Iterator
+from datetime import timedelta
 from itertools import groupby
 from typing import cast
 
@@ -23,6 +24,8 @@ from smriti.model.sessions import Actor, Turn
 from smriti.model.text import folded
 from smriti.model.times import EPOCH
 from smriti.store.ledger import Ledger
+
+_AT_ONCE = timedelta(seconds=2)
 
 
 class Admission:
@@ -47,6 +50,8 @@ class Admission:
         self._mark = f"Imported from {job.format.title}."
         self._actual: dict[str, str] = {}
         """The id that each record has here, by the id that the reader gave it."""
+        self._last: dict[str, Turn | None] = {}
+        """Each session's last turn from an earlier import, until the source shows it unchanged."""
 
     def skip(self, count: int) -> None:
         self._counts[self.SKIPPED] += count
@@ -100,8 +105,22 @@ class Admission:
 
     def _turns(self, ledger: Ledger, turns: list[Turn]) -> int:
         if self._previewed is None:
+            self._drop_outgrown(ledger, turns)
             return ledger.turns.add(turns)
         return sum(not ledger.turns.find(t.id, 1) and not self._is_repeat(t.id) for t in turns)
+
+    def _drop_outgrown(self, ledger: Ledger, turns: list[Turn]) -> None:
+        """A turn that was imported while it was being written gives way to its finished form."""
+        for session in {turn.session for turn in turns} - self._last.keys():
+            self._last[session] = next(iter(ledger.turns.of_session(session, -1)), None)
+        ids = {turn.id for turn in turns}
+        for turn in turns:
+            if last := self._last[turn.session]:
+                if last.id in ids:
+                    self._last[turn.session] = None
+                elif _outgrows(turn, last) and not ledger.turns.find(turn.id, 1):
+                    ledger.turns.remove(last)
+                    self._last[turn.session] = None
 
     def _relinked(self, value: Value) -> Value:
         if not isinstance(value, Link) or not self._format.travels:
@@ -126,8 +145,8 @@ class Admission:
         olds = ledger.records.many(self._actual.get(old, old) for old in latest.supersedes)
         olds = [old for old in olds if not old.superseded_by and record.trust != "candidate"]
         last = imported[-1] if imported else None
-        if history and not last:
-            return False  # It was purged.
+        if not last and (history or latest.deleted):
+            return False  # It was purged here, or is gone from its source and never came.
         if last and not olds and _said(last) == _said(record):
             return False
         replaces = tuple(old.revision for old in (*imported[-1:], *olds))
@@ -144,12 +163,17 @@ class Admission:
         if not self._format.travels:
             return record.id
         # One id must never stand for two different events, so here the key finds the record.
-        holder = ledger.records.keyed(record.key or "")
+        holder = ledger.records.keyed(record.key or "") or self._renamed(ledger, record)
         first = ledger.records.history(holder.id)[0] if holder else None
         same = (
             first and first.comment == self._mark and record.created_at in (EPOCH, first.created_at)
         )
         return first.id if first and same else state
+
+    def _renamed(self, ledger: Ledger, record: Record) -> Record | None:
+        """A file's name is its record's key, so under a new name it is known by what it says."""
+        same = ledger.records.saying(record.fingerprint) if self._format.name == "adr" else []
+        return next((one for one in same if one.id not in self._actual.values()), None)
 
     def _revision(
         self, record: Record, last: Record | None, revision: str, replaces: tuple[str, ...]
@@ -197,6 +221,15 @@ class Admission:
             if old.ref == evidence.ref and old.id != evidence_id:
                 ledger.append(Unlink(derived_id(old.id, evidence_id), old.id))
         ledger.append(evidence._replace(id=evidence_id, record=record_id))
+
+
+def _outgrows(turn: Turn, old: Turn) -> bool:
+    """The same message with more words, or the host's second copy of it."""
+    if turn.speaker != old.speaker:
+        return False
+    if turn.source_id == old.source_id != "":
+        return redact(turn.text).startswith(old.text)
+    return bool(turn.agent) and abs(turn.at - old.at) < _AT_ONCE and redact(turn.text) == old.text
 
 
 def _statement_id(kind: str, text: str) -> str:

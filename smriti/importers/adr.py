@@ -38,7 +38,7 @@ _SUPERSEDES = r"(?im)(?:^|[.,;(*])\W*(?:super[sc]edes|replaces)\b(.*)"
 def recognises(source: Source) -> bool:
     """One comes into force unreviewed, so a note that only looks a little like one is left."""
     name = os.path.basename(source.name)
-    if not name.lower().endswith(documents.SUFFIXES) or _is_template(source):
+    if not name.lower().endswith(documents.SUFFIXES) or documents.is_template(source):
         return False
     folder = os.path.basename(os.path.dirname(source.path)).lower()
     filed = folder in documents.ADR_FOLDERS and source.stem.lower() not in ("readme", "index")
@@ -50,10 +50,6 @@ def recognises(source: Source) -> bool:
     if filed and numbered:
         return decisions == 1 or (has_status and not decisions)
     return decisions == 1 and has_status
-
-
-def _is_template(source: Source) -> bool:
-    return re.sub(_NUMBERED, "", source.stem.lower()) in ("template", "adr-template")
 
 
 def read(source: Source, wanted: Wanted) -> Iterator[Item]:
@@ -88,14 +84,15 @@ def _decision(source: Source) -> Latest:
     heading = re.search(r"(?m)^# +(.+)|^(.+)\n=+$", text)
     title = (heading[1] or heading[2]) if heading else _field(text, "title") or source.stem
     decided = _section(text, "decision outcome|decision")
+    choice, reason = _choice(decided)
     status, trust = _standing(_field(text, "status"))
     key = f"adr-{slug(re.sub(r'(?i)^adr[-_ ]?', '', source.stem))}"
     record = Record(
         id=derived_id("adr", key),
         kind="decision",
-        text=re.sub(_NUMBERED, "", title.strip()).lstrip("—– ") or title,
+        text=_stated(re.sub(_NUMBERED, "", title.strip()).lstrip("—– ") or title, choice),
         key=key,
-        why=one_line(_section(text, "context.*").partition("\n\n")[0], 300),
+        why=one_line(reason or _section(text, "context.*").partition("\n\n")[0], 300),
         body=paragraphs(decided, _section(text, "consequences")),
         tags=("adr",),
         status=status,
@@ -104,6 +101,23 @@ def _decision(source: Source) -> Latest:
         created_at=_date(text),
     )
     return Latest(record, evidence=documents.Citer(source).quoting(decided))
+
+
+def _choice(decided: str) -> tuple[str, str]:
+    """The first sentence of a decision, and the reason if it goes on to give one."""
+    opening = " ".join(decided.partition("\n\n")[0].replace("**", "").split())[:1_000]
+    sentence = re.split(r"(?<=[.!])\s", opening)[0].removesuffix(".")
+    choice, *reason = re.split(r",? because ", sentence, maxsplit=1)
+    return re.sub(r"(?i)^chosen option:? *(?=\S)", "chose ", choice), "".join(reason)
+
+
+def _stated(title: str, choice: str) -> str:
+    """A title such as `Database choice` names the subject, and not what was chosen."""
+    words = re.findall(r"\w+", choice)[1:]
+    names = {word.lower() for word in words if word != word.lower()} - {"i"}
+    if names and names.isdisjoint(re.findall(r"\w+", title.lower())):
+        return f"{title}: {one_line(choice, 160)}"
+    return title
 
 
 def _standing(status: str) -> tuple[str, str]:

@@ -50,9 +50,15 @@ def _span(text: str, start: int, passage: str) -> tuple[int, int]:
     return first, first + passage.count("\n")
 
 
+def is_template(source: Source) -> bool:
+    return bool(re.fullmatch(r"(?:adr)?[-_ \d]*template", source.stem.lower()))
+
+
 def recognises(source: Source) -> bool:
     name = source.name.lower()
-    if not source.opening or source.head or "<!-- smriti skill pack" in source.opening:
+    if not source.opening or source.head or is_template(source):
+        return False
+    if "<!-- smriti skill pack" in source.opening:
         return False
     if name.endswith(SUFFIXES[:3]):
         return True

@@ -21,6 +21,8 @@ class Latest(NamedTuple):
     supersedes: tuple[str, ...] = ()
     """The ids of records that were yielded before it."""
     evidence: Evidence | None = None
+    deleted: bool = False
+    """Its source keeps it only to say that it is gone. That matters if it was imported before."""
 
 
 class Mined(NamedTuple):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Callable, Iterator
 
 from smriti.importers.format import Format
@@ -11,6 +12,7 @@ from smriti.importers.source import PIPED, UNREADABLE, Problem, Source, reason
 from smriti.model.errors import BadInput, NotFound, Refused, one_of
 from smriti.model.text import listed
 from smriti.model.values import NamedTuple
+from smriti.store.backups import is_store
 
 _CREDENTIALS = ("auth.json", "oauth_creds.json", "google_accounts.json")
 _NOT_WALKED = ("node_modules", "tool-results", "agent-tools", "__pycache__", "venv")
@@ -93,6 +95,12 @@ class Plan:
             if isinstance(error, BadInput):
                 raise
             raise BadInput(f"`{name}` cannot be read: {reason(error)}", "Check the file.") from None
+        if job is None and is_store(path):
+            raise BadInput(
+                f"`{name}` is a Smriti store or backup.",
+                f"`smriti backup restore` puts it in place. For one space, run "
+                f"`smriti export --db {name} --space NAME` and import that.",
+            )
         if job is None:
             raise _unrecognised(f"`{name}` {_why_unknown(Source(path, name))}.")
         return job
@@ -189,6 +197,8 @@ def _why_unknown(source: Source) -> str:
         next(source.objects(), None)
         for problem in source.problems[:1]:
             return f"cannot be read at line {problem.line}: {problem.message.removesuffix('.')}"
+    if re.match(r"\w+: ", source.opening):
+        return "is not in a known format; if it is a conversation, add `--format dialogue`"
     return "is not in a known format"
 
 

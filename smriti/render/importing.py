@@ -21,7 +21,8 @@ def imported(result: "Imported") -> Reply:
     into = f" into {one_line(listed(result.spaces, 10))}" if result.spaces else ""
     headline = (
         f"{'Would import' if result.dry_run else 'Imported'} {counted(result.imported, 'item')}"
-        f"{into}; {result.skipped:,} skipped as already known, {len(result.problems):,} unreadable."
+        f"{into}; {result.skipped:,} skipped as known or repeated, "
+        f"{len(result.problems):,} unreadable."
     )
     failed = bool(result.problems) and not result.imported + result.skipped
     return _reply(result, headline)._replace(exit_code=int(failed))
@@ -52,7 +53,7 @@ def _reply(result: "Imported", headline: str) -> Reply:
 
 def _source_line(tally: "Tally") -> str:
     new = ", ".join(counted(n, noun, _plural(noun)) for noun, n in tally.new.items())
-    known = f"; {tally.skipped:,} already known" * (tally.skipped > 0)
+    known = f"; {tally.skipped:,} known or repeated" * (tally.skipped > 0)
     files = f"{counted(tally.files, 'file')}, " * (tally.files > 1)
     size = f"{tally.bytes / 1e6:,.1f} MB" if tally.bytes >= 1e6 else f"{-(-tally.bytes // 1000)} kB"
     where = one_line(tilde(tally.path))

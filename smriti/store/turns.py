@@ -121,6 +121,17 @@ class Turns:
             TURN_WORDS.insert(self._conn, _rows_where(self._conn, where))
         return len(changed)
 
+    def remove(self, turn: Turn) -> None:
+        """Take back the last turn of a session, for a fuller copy of it to follow."""
+        sql = "SELECT seq FROM turns WHERE home = ? AND id = ?"
+        for (seq,) in self._conn.execute(sql, [self._home, turn.id]).fetchall():
+            self._unindex(f"seq = {seq:d}")
+            self._conn.execute("DELETE FROM turns WHERE seq = ?", [seq])
+            self._conn.execute(
+                "UPDATE speakers SET turns = turns - 1 WHERE (home, session, speaker) = (?, ?, ?)",
+                [self._home, turn.session, turn.speaker],
+            )
+
     def erase(self) -> None:
         self._unindex(f"+home = {self._home:d}")
         self._conn.execute("DELETE FROM turns WHERE home = ?", [self._home])

@@ -267,3 +267,38 @@ def test_an_export_joins_an_empty_space_but_not_another_projects(project, elsewh
     assert [repo.json("import", path)["spaces"] for repo in (fresh, busy)] == [["fresh"], ["app"]]
     assert (fresh.texts(), busy.texts()) == (["Of app"], ["Of busy"])
     assert fresh.json("import", path)["imported"] == 0
+
+
+def test_a_last_turn_that_has_grown_replaces_its_beginning(project, tmp_path):
+    path = tmp_path / "chat.txt"
+    for ending, new in (
+        ("", 2),
+        ("\nAnd a test.\nUser: Thanks", 2),
+        ("\nAnd a test.\nUser: Thanks", 0),
+    ):
+        path.write_text(f"User: Add retries\nAssistant: Added three.{ending}\n")
+        assert project.json("import", path)["imported"] == new
+    assert said(project) == ["Add retries", "Added three.\nAnd a test.", "Thanks"]
+    assert project.json("doctor", "--verify")["ok"]
+
+
+def test_the_second_copy_that_codex_keeps_of_a_turn_adds_nothing(project, tmp_path):
+    def line(kind, **payload):
+        return {"timestamp": "2026-03-02T09:00:00Z", "type": kind, "payload": payload}
+
+    content = [{"type": "input_text", "text": "Add retries"}]
+    path = append(
+        tmp_path / "rollout.jsonl",
+        line("session_meta", id="c", cwd=str(project.path)),
+        line("response_item", type="message", role="user", content=content),
+    )
+    project("import", path)
+    project("import", append(path, line("event_msg", type="user_message", message="Add retries")))
+    assert said(project) == ["Add retries"]
+
+
+def test_a_backup_and_a_conversation_between_people_get_the_way_in(project):
+    project("backup", "create", "kept.db")
+    assert "backup restore" in project("import", "kept.db", code=1).err
+    project.write("talk.log", "Ana: Ship it?\nBo: Not yet\n")
+    assert "--format dialogue" in project("import", "talk.log", code=1).err

@@ -164,3 +164,34 @@ def test_what_only_resembles_a_decision_record_puts_nothing_in_force(project, na
     project.write(name, text)
     assert [source["format"] for source in project.json("import")["sources"]] == ["notes"]
     assert project.json("state")["records"] == []
+
+
+@pytest.mark.parametrize(
+    ("title", "decision", "text", "why"),
+    [
+        ("Database", "We will use TiDB. It scales.", "Database: We will use TiDB", "Why."),
+        ("Use TiDB", "We will use TiDB on Linux.", "Use TiDB", "Why."),
+        (
+            "Database",
+            'Chosen option: "TiDB", because it scales.',
+            'Database: chose "TiDB"',
+            "it scales",
+        ),
+    ],
+)
+def test_a_decision_record_says_what_was_chosen(project, title, decision, text, why):
+    project.write(
+        "docs/adr/0007-a.md", NYGARD.format(7, title, "Accepted").replace("So.", decision)
+    )
+    project("import", "docs")
+    assert [(r["text"], r["why"]) for r in project.json("state")["records"]] == [(text, why)]
+
+
+def test_a_renamed_decision_record_stays_one_and_a_template_is_none(project):
+    project.write("docs/adr/0007-a.md", NYGARD.format(7, "Use TiDB", "Accepted"))
+    project.write("docs/adr/0000-template.md", "# Title\n\n## Decision\n\nDescribe the change\n")
+    project("import", "docs")
+    (project.path / "docs/adr/0007-a.md").rename(project.path / "docs/adr/0007-tidb.md")
+    project("import", "docs")
+    found = project.json("record", "list", "--status", "any")["records"]
+    assert [(r["text"], r["key"]) for r in found] == [("Use TiDB", "adr-0007-tidb")]

@@ -50,13 +50,19 @@ def read(source: Source, wanted: Wanted) -> Iterator[Item]:
         else:  # After a merge conflict an issue may be there twice.
             both = line, issues.get(line.text("id"), line)
             issues[line.text("id")] = max(both, key=lambda each: each.time("updated_at") or EPOCH)
+    gone = [issues.pop(name) for name, one in list(issues.items()) if _is_deleted(one)]
     yield from (Latest(_record(issue, issues)) for issue in issues.values())
+    for issue in gone:
+        yield Latest(_record(issue, issues)._replace(status="archived"), deleted=True)
     yield from (link for issue in issues.values() for link in _links(issue, issues))
 
 
 def _is_noise(issue: Fields) -> bool:
-    hidden = issue.flag("ephemeral", "is_template") or issue.word("status") == "tombstone"
-    return hidden or issue.word("issue_type") == "message"
+    return issue.flag("ephemeral", "is_template") or issue.word("issue_type") == "message"
+
+
+def _is_deleted(issue: Fields) -> bool:
+    return issue.word("status") == "tombstone"
 
 
 def _id(issue: Fields) -> str:
@@ -76,7 +82,9 @@ def _record(issue: Fields, issues: dict[str, Fields]) -> Record:
         body=_body(issue, edges),
         tags=tuple(dict.fromkeys([*issue.strings("labels"), *marks])),
         status="done" if status == "closed" and kind != "decision" else "active",
-        priority=90 - 20 * min(max(issue.number("priority", 2), 0), 4),
+        priority=0
+        if status == "deferred"
+        else 90 - 20 * min(max(issue.number("priority", 2), 0), 4),
         pinned=status == "pinned" or issue.flag("pinned"),
         blocked_by=tuple(on.lower() for how, on in edges if how in _BLOCKING and on in issues),
         assignee=issue.text("assignee") or None,

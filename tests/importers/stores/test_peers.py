@@ -49,7 +49,6 @@ def test_beads_issues_become_tasks(project, jsonl):
         ),
         issue("k-1", "Build it", status="in_progress", assignee="codex"),
         issue("k-3", "The epic", status="closed"),
-        issue("k-4", "Deleted", status="tombstone"),
         {"_type": "memory", "key": "port", "value": "The port is 8080"},
     )
     import_twice(project, path)
@@ -244,3 +243,10 @@ def test_stores_that_the_tools_wrote(project, samples, name, count, text, status
     import_twice(project, samples / "peers" / name)
     assert (len(records(project)), records(project)[text]["status"]) == (count, status)
     assert "FAKEFAKE" not in project("export").out
+
+
+def test_a_deleted_beads_issue_retires_its_task_and_is_otherwise_left_out(project, jsonl):
+    project("import", jsonl(issue("k-1", "Build it")))
+    gone = [issue(k, "Build it", status="tombstone", updated_at=APRIL) for k in ("k-1", "k-2")]
+    assert project.json("import", jsonl(*gone))["imported"] == 1
+    assert [(r["key"], r["status"]) for r in records(project).values()] == [("k-1", "archived")]
