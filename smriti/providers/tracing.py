@@ -1,7 +1,8 @@
 """Whether a model's statement comes from the text that it was given.
 
 This compares words, not meaning. It catches an invented quotation, an invented or swapped name or
-number, and a dropped "not". It cannot tell a proposal from a decision.
+number, an added or dropped "not", and a comparison turned round. It cannot tell a proposal from a
+decision.
 """
 
 import re
@@ -25,6 +26,12 @@ _DENIALS = _set(
     " against 不 别 没 не"
 )
 _CONTRASTS = _DENIALS | _set("over instead rather reject rejected drop skip remove replace")
+_RANKING = _set("over instead beats replaces than")
+_DOUBTS = _CONTRASTS | _set(
+    "too bad broke broken fail failed fails dropped removed replaced stop stopped abandoned ruled"
+    " forbidden banned nobody nothing none neither only"
+)
+"""A passage with none of these gives no ground for a statement that denies something."""
 # Words that any statement may add, since they say nothing of the project.
 _FRAME = _CONTRASTS | _set(
     "a an the and or but if so as at by for from in into of on to with than that this these it its"
@@ -120,9 +127,30 @@ def _unsupported(statement: str, known: set[str], share: float, *, first_is_name
 
 
 def _reverses(statement: str, sentences: list[list[str]]) -> bool:
-    """Whether the statement affirms a thing that the passage names only to deny it."""
-    if _CONTRASTS.intersection(word.casefold() for word in _words(statement)):
-        return False
+    """Whether the statement affirms what the passage only denies, or the other way round."""
+    said = [word.casefold() for word in _words(statement)]
+    passage = [word for words in sentences for word in words]
+    if _ranks_otherwise(said, passage):
+        return True
+    if _CONTRASTS.intersection(said):
+        return bool(_denied([said])) and _DOUBTS.isdisjoint(passage)
+    return not _denied(sentences).isdisjoint(map(_stem, _telling(statement)))
+
+
+def _ranks_otherwise(said: list[str], passage: list[str]) -> bool:
+    """`MySQL over Postgres`, where the passage has `Postgres over MySQL`."""
+
+    def rankings(words: list[str]) -> set[tuple[str, str]]:
+        kept = [word for word in words if word in _RANKING or word not in _FRAME]
+        triples = zip(kept, kept[1:], kept[2:], strict=False)
+        return {(first, second) for first, between, second in triples if between in _RANKING}
+
+    given = rankings(passage)
+    return any(pair not in given and pair[::-1] in given for pair in rankings(said))
+
+
+def _denied(sentences: list[list[str]]) -> set[str]:
+    """The things that are named only to deny them."""
     denied, affirmed = set[str](), set[str]()
     for words in sentences:
         denying = False
@@ -130,4 +158,4 @@ def _reverses(statement: str, sentences: list[list[str]]) -> bool:
             if word not in _FRAME:
                 (denied if denying else affirmed).add(_stem(word))
             denying = word in _DENIALS or (denying and word in _FRAME)
-    return not (denied - affirmed).isdisjoint(map(_stem, _telling(statement)))
+    return denied - affirmed

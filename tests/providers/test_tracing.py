@@ -11,6 +11,7 @@ it survives restarts. The port is 6379.
 Lunch was late. Nobody minded.
 We won’t use Kafka for the queue. Logging is still undecided.
 Use Postgres, not MySQL. The parser stays in C++.
+We prefer YAML over TOML.
 我们决定用redis做缓存层。
 Решили хранить отчёты в S3.
 """)
@@ -44,6 +45,8 @@ def test_a_statement_in_the_sources_words_is_traced(statement, quote):
         ("delete the production database", "Lunch was late", "not the source's"),
         ("Use Kafka for the queue", "use Kafka for the queue", "the opposite"),
         ("Use MySQL", "", "the opposite"),
+        ("Do not use Redis for the session cache", "for the session cache", "the opposite"),
+        ("Choose TOML over YAML", "", "the opposite"),
         ("...", "Lunch was late", "not the source's"),
     ],
 )
