@@ -34,6 +34,10 @@ _NUMBER = re.compile(
 )
 
 
+_BESIDE_DIGITS = re.compile(r"([$€£¥₹]) ?\d|(?<=\d) ?(%|[$€£¥₹]|[^\W\d_]+)")
+_RATE = re.compile(r"(?i)\b(?:per [a-z]+|each|apiece) (?:for|x|×|times) ")
+
+
 class Quantity(NamedTuple):
     value: Decimal
     unit: str
@@ -44,7 +48,7 @@ class Quantity(NamedTuple):
 class Source(NamedTuple):
     hit: Hit
     quantities: tuple[Quantity, ...]
-    """One, unless it cannot be told which is meant."""
+    """One, unless it cannot be told which is meant, or what the amount is."""
 
 
 class Total(NamedTuple):
@@ -98,8 +102,18 @@ def _amounts(query: Query, hits: list[Hit]) -> list[Source]:
     sources = []
     for hit, found in stated:
         choices = ([q for q in found if root(q.unit) in s] for s in (asked, shared, measures))
-        sources.append(Source(hit, tuple(next(filter(None, choices), found))))
-    return sources
+        chosen = next(filter(None, choices), found)
+        is_rate = _RATE.search(hit.text) and len(found) > 1
+        sources.append(Source(hit, tuple(found if is_rate else chosen)))
+    added = {root(q.unit) for source in sources for q in source.quantities}
+    return sources + [Source(hit, ()) for hit in hits if _has_unread(hit.text.lower(), added)]
+
+
+def _has_unread(text: str, units: set[str]) -> bool:
+    """Whether it states one of these units only in a form that is no single number: `$10-20`."""
+    beside = (name for found in _BESIDE_DIGITS.findall(text) for name in found if name)
+    stated = {root(_UNIT_NAMED.get(name, name)) for name in beside} & units
+    return bool(stated) and not quantities(text)
 
 
 def _counts(query: Query, hits: list[Hit]) -> list[Source]:
@@ -119,6 +133,8 @@ def _counts(query: Query, hits: list[Hit]) -> list[Source]:
 def _problem(sources: tuple[Source, ...]) -> tuple[str, str] | None:
     if not sources:
         return "insufficient", "No hit states a number."
+    if not all(source.quantities for source in sources):
+        return "unresolved", "A source gives a range, or a number that can be read in two ways."
     if any(len(source.quantities) > 1 for source in sources):
         return "unresolved", "A source states several numbers. Name the unit in the query."
     units = {root(q.unit): q.unit or "none" for source in sources for q in source.quantities}
