@@ -5,7 +5,7 @@ import os
 import sys
 
 from smriti.cli import plain
-from smriti.cli.declare import Group
+from smriti.cli.declare import COMMON, Group
 from smriti.cli.frame import invoke
 from smriti.cli.output import complain
 from smriti.model.errors import SmritiError
@@ -114,6 +114,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    arguments = _names_first(arguments, SMRITI)
     first = SMRITI.get(arguments[0]) if arguments else None
     if isinstance(first, Group) and first.default and _names_no_command(arguments[1:]):
         arguments = [arguments[0], first.default, *arguments[1:]]
@@ -124,6 +125,18 @@ def _dispatch(arguments: list[str]) -> int:
 
         return parser.run(parser.Root(SMRITI, COMMANDS), arguments)
     return invoke(command, values, " ".join(arguments[: 1 + isinstance(first, Group)]))
+
+
+def _names_first(words: list[str], group: Group) -> list[str]:
+    """The options that every command has may also come before its name, or inside it."""
+    widths = {p.flags[0]: 1 if p.settings.get("is_flag") else 2 for p in COMMON}
+    at = 0
+    while at < len(words) and (flag := words[at].partition("=")[0]) in widths:
+        at += widths[flag] if flag == words[at] else 1
+    if at >= len(words) or not (named := group.get(words[at])):
+        return words
+    rest = [*words[:at], *words[at + 1 :]]
+    return [words[at], *(_names_first(rest, named) if isinstance(named, Group) else rest)]
 
 
 def _names_no_command(words: list[str]) -> bool:

@@ -29,7 +29,17 @@ def examine(top: str, fired: Mapping[str, datetime], now: datetime) -> Iterator[
             yield from _last_fired(host, fired, now)
         elif host in in_use and host.servers.files:
             message = f"{host.title} is in use here, and not wired."
-            yield HealthCheck(host.name, True, message, _rewire(host))
+            unreadable = "".join(_unreadable(editor, host))
+            yield HealthCheck(host.name, True, message, unreadable + _rewire(host))
+
+
+def _unreadable(editor: Editor, host: Host) -> Iterator[str]:
+    """`init` leaves such a file alone, so running it again is not enough."""
+    for path, part in dict(wiring.command_places(host)).items():
+        try:
+            _provided(part, editor.read(path).text)
+        except BadInput as error:
+            yield f"Correct {path} first: {reason_for(error)} "
 
 
 def _is_wired(editor: Editor, path: str, part: Server | Handlers) -> bool:

@@ -48,7 +48,7 @@ def _objects(text: str, name: str) -> list[Fields]:
 def _claude_code(data: Fields) -> Fields | None:
     """`modelUsage` includes subagents, as `usage` does not. Its input leaves out the cache."""
     if not (models := _parts(data.get("modelUsage"), "modelUsage")):
-        return None
+        return _claude_code_totals(data)
     read = "inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"
     return {
         "client": "claude-code",
@@ -56,6 +56,20 @@ def _claude_code(data: Fields) -> Fields | None:
         "input_tokens": _sum(models, *read),
         "cached_input_tokens": _sum(models, "cacheReadInputTokens"),
         "output_tokens": _sum(models, "outputTokens"),
+        "duration_ms": data.get("duration_ms"),
+    }
+
+
+def _claude_code_totals(data: Fields) -> Fields | None:
+    if data.get("type") != "result" or not data.get("usage"):
+        return None
+    usage = {"": _object(data["usage"], "usage")}
+    cached = "cache_read_input_tokens"
+    return {
+        "client": "claude-code",
+        "input_tokens": _sum(usage, "input_tokens", cached, "cache_creation_input_tokens"),
+        "cached_input_tokens": usage[""].get(cached, 0),
+        "output_tokens": _sum(usage, "output_tokens"),
         "duration_ms": data.get("duration_ms"),
     }
 

@@ -73,7 +73,10 @@ def loads(text: str, what: str) -> Json:
         return json.loads(text)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise BadInput(f"{what} is not valid JSON: {error.msg} ({place}).", "Fix it.") from None
+        raise BadInput(
+            f"{what} is not valid JSON: {error.msg} ({place}).",
+            "Correct it there: JSON wants double quotes, and no comment or trailing comma.",
+        ) from None
     except RecursionError:
         raise BadInput(f"{what} is nested too deeply.", "Flatten it.") from None
     except ValueError:
@@ -162,8 +165,10 @@ def _flag(data: Json, where: str) -> bool:
 
 
 def _integer(data: Json, where: str) -> int:
-    if type(data) is not int or abs(data) >= 2**53:
-        raise mistyped(where, "a whole number of at most 15 digits", data)
+    if type(data) is not int:
+        raise mistyped(where, "a whole number", data)
+    if abs(data) >= 2**53:
+        raise BadInput(f"`{where}` is too large.", "Give a whole number of at most 15 digits.")
     return data
 
 

@@ -59,8 +59,10 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or nothing where none is near."""
     from rapidfuzz import fuzz, process
 
+    # A letter or two is part of nearly any word, and so no sign of what was meant.
+    near = [one for one in choices if min(len(one), len(word)) > 2 or len(one) == len(word)]
     best = process.extractOne(
-        word, list(choices), scorer=fuzz.WRatio, processor=str.casefold, score_cutoff=75
+        word, near, scorer=fuzz.WRatio, processor=str.casefold, score_cutoff=75
     )
     return f"Did you mean `{best[0]}`? " if best else ""
 

@@ -88,3 +88,9 @@ def test_the_shell_completes_commands(project):
         "COMP_CWORD": "2",
     }
     assert project.process(env=asking).out.split() == ["plain,takeover"]
+
+
+def test_the_common_options_may_come_before_a_commands_name(project):
+    added = project("--agent", "record", "record", "--json", "add", "fact", "It rains").json
+    assert added["agent"] == "record"
+    assert project("usage", "--space=app", "--json", "list").json["runs"] == []

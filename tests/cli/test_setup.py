@@ -113,3 +113,8 @@ def test_a_destination_that_holds_something_else_needs_force(project, tmp_path):
     assert mine.read_text() == "Mine\n"
     project(*install, "--force")
     assert mine.read_text() == project("skills", "show", "claude-code").out
+
+
+def test_doctor_says_to_correct_settings_that_init_cannot_read(project):
+    project.write(".gemini/settings.json", "{broken")
+    assert "Correct .gemini/settings.json first" in project("doctor").out

@@ -188,3 +188,9 @@ def test_compare_shows_both_sides_and_a_verdict(project):
     assert "| Median tokens | 4,000 | 1,000 |" in said
     assert "saved 3,000 tokens (75%)" in said
     assert "Did you mean `login`" in project("usage", "compare", "logn", code=1).err
+
+
+def test_claude_codes_totals_serve_where_it_lists_no_models(project):
+    output = {name: value for name, value in CLAUDE.items() if name != "modelUsage"}
+    run = project.json("usage", "add", "--from-json", "-", stdin=json.dumps(output))
+    assert (run["client"], run["input_tokens"], run["output_tokens"]) == ("claude-code", 5, 900)
