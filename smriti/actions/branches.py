@@ -2,19 +2,21 @@
 
 from smriti.actions.changes import Change, between
 from smriti.actions.checkpoints import seal
+from smriti.actions.holders import holder_of
 from smriti.actions.space import Space
 from smriti.actions.writer import Outcome, Writer, revising
 from smriti.brief.branches import disagreements
 from smriti.model import drafts, limits
 from smriti.model.checkpoints import Branch, Checkpoint, Disposition, Horizon
 from smriti.model.errors import Refused, one_of
-from smriti.model.ids import MAIN
+from smriti.model.ids import HEAD, MAIN
 from smriti.model.kinds import DISPOSITIONS
-from smriti.model.records import Conflict, Draft
+from smriti.model.records import Conflict, Draft, Record
 from smriti.model.text import counted, one_line
 from smriti.model.times import END_OF_TIME
 from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
+from smriti.store.records import Filter
 
 
 class Summary(NamedTuple):
@@ -53,11 +55,8 @@ def fork(space: Space, reference: str, name: str | None = None) -> Branch:
 
 def point(ledger: Ledger, reference: str) -> Checkpoint:
     """A checkpoint by its id, or a branch's head by the branch's name."""
-    branch = ledger.branches.get(ledger.branch_id) if reference.lower() == "head" else None
-    if branch := ledger.branches.lookup(reference) or branch:
-        if tips := ledger.checkpoints.tips(branch.id):
-            return tips[0]
-        raise Refused(f"{branch.name} has no checkpoint yet.", "Run `smriti checkpoint create`.")
+    if branch := ledger.branches.lookup(reference):
+        return ledger.checkpoints.head_of(branch.id)
     return ledger.checkpoints.find(reference)
 
 
@@ -93,10 +92,15 @@ def merge(space: Space, name: str, into: str = MAIN, *, dry_run: bool = False) -
         if not new:
             return Merged(source, target, None, (), tuple(records.conflicts()), dry_run)
         before = ledger.records_at(Horizon(END_OF_TIME), target.id)
+        if target.id == MAIN:  # What main takes in has not failed after all.
+            for failure in list(records.matching(Filter("failure", tag=_tag(source)))):
+                writer.revise(failure, "retired", status="archived", comment="It was merged.")
         checkpoint = seal(writer, Checkpoint(message=f"Merge {source.name}", parents=new))
         if target.id == MAIN:
             ledger.append(Disposition(branch_id=source.id, disposition="integrated"))
         carried = tuple(c for c in between(before, records) if not c.record.conflict)
+        for change in (c for c in carried if c.kind == "added"):
+            _warn_of_repeat(writer, change.record)
         return Merged(source, target, checkpoint, carried, tuple(records.conflicts()), dry_run)
 
 
@@ -120,6 +124,9 @@ def close(space: Space, name: str, disposition: str | None = None, why: str = ""
             space.warn(
                 f"Main lacks {lacking} of it. `smriti merge {branch.name}` brings them over."
             )
+        if disposition == "abandoned":
+            for claim in (c for c in ledger.claims.live() if c.branch_id == branch.id):
+                space.warn(f"{holder_of(ledger, claim)} is still at work on that branch.")
         if disposition != "abandoned" or not why:
             return closed
         tried = [one_line(r.text, 120) for r in unmerged if r.kind in ("decision", "hypothesis")]
@@ -127,7 +134,27 @@ def close(space: Space, name: str, disposition: str | None = None, why: str = ""
         what = "; ".join(tried[:2]) or (latest.message if latest else "")
         text = f"Branch {branch.name}" + (f": {what}" if what else "")
         main = _on(writer, ledger.branches.get(MAIN))
-        return closed._replace(failure=main.put(Draft("failure", text, why=why)))
+        failure = Draft("failure", text, why=why, tags=(_tag(branch),))
+        return closed._replace(failure=main.put(failure))
+
+
+def _tag(branch: Branch) -> str:
+    """Marks the failure that abandoning a branch leaves."""
+    return f"branch-{branch.id[:8]}"
+
+
+def _warn_of_repeat(writer: Writer, record: Record) -> None:
+    """With no key in common, two branches can each say one thing. A merge drops neither."""
+    short = writer.ledger.ids.short
+    same = writer.records.saying(record.fingerprint) if record.in_force else []
+    twins = {one.id for one in writer.records.with_twins(record)}
+    others = [one for one in same if one.id not in twins and one.status != "archived"]
+    if other := next(iter(others), None):
+        fate = "is there already" if other.standing else f"was {other.status} there"
+        writer.space.warn(
+            f'The merge brings "{one_line(record.text, 120)}", which {fate} as '
+            f"[{short(other.id)}]. `smriti record retire {short(record.id)}` takes it out again."
+        )
 
 
 def _on(writer: Writer, branch: Branch) -> Writer:
@@ -137,7 +164,7 @@ def _on(writer: Writer, branch: Branch) -> Writer:
 
 def _checked_name(ledger: Ledger, name: str) -> str:
     name = one_line(drafts.required("The branch's name", name, limits.NAME_CHARS))
-    if ledger.branches.lookup(name) or name.lower() == "head":
+    if ledger.branches.lookup(name) or name.lower() == HEAD:
         raise Refused(f"A branch named `{name}` already exists.", "Choose another name.")
     return name
 

@@ -105,4 +105,7 @@ def _with_predecessor(after: Records, change: Change) -> Change:
 def _new_checkpoints(ledger: Ledger, records: Records, point: Horizon) -> list[Checkpoint]:
     known = ledger.checkpoints.ancestry([point.checkpoint] if point.checkpoint else [])
     seen = ledger.checkpoints.seen(records.view)
-    return [c for c in seen if (c.id not in known if known else c.created_at > point.at)]
+    if known:
+        return [c for c in seen if c.id not in known]
+    late = ledger.checkpoints.arrived_after(point.arrived)
+    return [c for c in seen if c.created_at > point.at or c.id in late]

@@ -17,6 +17,7 @@ from smriti.model.checkpoints import (
     Note,
 )
 from smriti.model.errors import BadInput, Refused, one_of
+from smriti.model.ids import MAIN
 from smriti.model.kinds import NOTE_KINDS
 from smriti.model.records import Record
 from smriti.model.text import listed
@@ -95,13 +96,15 @@ def show(space: Space, reference: str, limit: int | None = 50) -> Shown:
             Horizon(checkpoint.created_at, checkpoint.id), checkpoint.branch_id
         )
         wanted = Filter(status="standing")
-        return Shown(
+        shown = Shown(
             checkpoint,
             tuple(map(then.named, ledger.checkpoints.changes(checkpoint.id))),
             tuple(ledger.checkpoints.notes(checkpoint.id)),
             tuple(then.matching(wanted, limit)),
             then.count(wanted),
         )
+    space.show_if_current((*shown.changes[:limit], *shown.records))
+    return shown
 
 
 def listing(space: Space, limit: int | None = 20) -> Listing:
@@ -139,7 +142,17 @@ def delete(
             )
         ledger.append_all(Deletion(checkpoint=one) for one in reversed(doomed))
         ledger.append_all(Disposition(branch_id=b.id, disposition="abandoned") for b in forks)
+        for branch_id in _merged_by(ledger, doomed):
+            ledger.append(Disposition(branch_id=branch_id, disposition="active"))
         return list(doomed.values())
+
+
+def _merged_by(ledger: Ledger, checkpoints: dict[str, Checkpoint]) -> list[str]:
+    """The branches that were closed because one of these took their work in."""
+    merges = (one for one in checkpoints.values() if one.branch_id == MAIN)
+    parents = filter(None, (ledger.checkpoints.get(p) for one in merges for p in one.parents))
+    branches = (ledger.branches.get(parent.branch_id) for parent in parents)
+    return sorted({branch.id for branch in branches if branch.disposition == "integrated"})
 
 
 def _with_descendants(ledger: Ledger, first: Checkpoint) -> dict[str, Checkpoint]:

@@ -102,6 +102,8 @@ def grant(space: Space, ledger: Ledger, claim: Claim) -> Claim:
         raise _taken(ledger, claim, holders[0])
     for other in ledger.claims.live():
         _warn_of_overlap(space, ledger, claim, other)
+    if claim.task and ledger.links.grounds(claim.task):
+        _warn_of_grounds(space, ledger, claim)
     commit, git_branch = checkouts.head_of(space, claim)
     claim = ledger.append(
         claim._replace(
@@ -179,8 +181,8 @@ def require_store(space: Space) -> None:
     """Only the store can pick one winner, so an exclusive claim never waits in the outbox."""
     if space.replay or isinstance(space.obstacle, ReadOnly):
         raise ReadOnly(
-            "A claim on a task or a resource cannot be queued, and the store's folder "
-            f"({os.path.dirname(space.caller.db)}) is read-only here.",
+            "Making or ending a claim on a task or a resource cannot be queued, and the store's "
+            f"folder ({os.path.dirname(space.caller.db)}) is read-only here.",
             WRITABLE_HINT,
         )
 
@@ -242,6 +244,16 @@ def _taken(ledger: Ledger, claim: Claim, holder: Claim) -> Contended:
         )
     left = span(holder.expires_at - ledger.now)
     return Contended(f"{what} is claimed by {holder_of(ledger, holder)}, with {left} left.", hint)
+
+
+def _warn_of_grounds(space: Space, ledger: Ledger, claim: Claim) -> None:
+    from smriti.brief.scene import Scene, fault_of
+
+    if cause := ledger.records.get(Scene(ledger).undermined.get(claim.task or "", "")):
+        space.warn(
+            f'`{claim.task_id}` rests on "{one_line(cause.text, 120)}" '
+            f"[{ledger.ids.short(cause.id)}], which is now {fault_of(cause)}."
+        )
 
 
 def _same_work(scope: str, other: str) -> bool:

@@ -56,6 +56,8 @@ def compare(space: Space, first: str, second: str) -> Comparison:
             unmatched.pop(other.revision, None)
         else:
             only_a.append(record)
+    differing = (side for one in changed for side in (one.a, one.b))
+    space.show_if_current((*differing, *only_a, *unmatched.values()))
     return Comparison(
         a, b, ancestor, tuple(shared), tuple(only_a), tuple(unmatched.values()), tuple(changed)
     )

@@ -17,6 +17,7 @@ from smriti.model.text import storable
 from smriti.search import engine, shaping
 from smriti.search.hits import Filters, Hit
 from smriti.search.places import bearing_on
+from smriti.search.precedents import precedents
 from smriti.search.query import parse
 from smriti.store.ledger import Ledger
 from smriti.store.written import Written, record_at
@@ -44,12 +45,17 @@ def context(
     with searching(space) as (_, ledgers):
         ledger = ledgers[0]
         named = _named(ledger, query)
-        hits = _hits(ledgers, " ".join([query, *(record.text for record in named)]))
+        work = " ".join([query, *(record.text for record in named)])
+        hits = _hits(ledgers, work)
         by_words = [hit.record for hit in hits if hit.record]
         own = (path for record in named or by_words[:1] for path in record.paths[:10])
         places = [*map(space.relative, paths), *own]
         mixed = zip_longest(by_words, *(_at(ledger, place) for place in places))
-        records = [*named, *(record for row in mixed for record in row if record)]
+        records = [
+            *named,
+            *_turned_down(ledger, work),
+            *(record for row in mixed for record in row if record),
+        ]
         scene = state.observed(space, ledger)
         ids = {one.id for one in (*hits, *records)}
         handoffs = [h for h in current_handoffs(scene)[0] if h.id in ids or h.task in ids]
@@ -76,10 +82,20 @@ def _hits(ledgers: list[Ledger], text: str) -> list[Hit]:
     return [hit for hit in hits if hit.score >= _RELEVANT * best[_group(hit)]]
 
 
+def _turned_down(ledger: Ledger, work: str) -> list[Record]:
+    return [
+        one.record for one in precedents(ledger, work, quick=False) if one.verdict == "rejected"
+    ]
+
+
 def _group(hit: Hit) -> tuple[str, ...]:
     return next((kinds for kinds in _KNOWN if hit.record and hit.record.kind in kinds), ())
 
 
 def _at(ledger: Ledger, path: str) -> list[Record]:
-    found = bearing_on(Written.of([ledger]), path)
-    return [record_at(ledger, one.seq) for one in found[:_MOST] if one.standing == "active"]
+    found = bearing_on(Written.of([ledger])._replace(rejected=True), path)
+    return [
+        record_at(ledger, one.seq)
+        for one in found[:_MOST]
+        if one.standing in ("active", "rejected")
+    ]

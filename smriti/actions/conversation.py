@@ -117,7 +117,7 @@ class Conversation:
         return False
 
     def keep_claims(self) -> None:
-        self._traces.active(self.space.actor, self.space.now())
+        self.space.mark_active()
         presence.renew_due(self.space, self.claims)
 
     def _actor(self) -> Actor:

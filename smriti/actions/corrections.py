@@ -18,6 +18,8 @@ def deliver(space: Space) -> None:
             changed = {
                 shown[record.id]: records.current(record) for record in records.moved_on(shown)
             }
+            if is_open:
+                _tell_of_withdrawn(space, ledger, branch_id, shown)
             if not changed:
                 continue
             untold = space.traces.unshow(session, branch_id, changed)
@@ -30,17 +32,47 @@ def deliver(space: Space) -> None:
             space.traces.show(session, branch_id, known, ledger.now)
 
 
+def _tell_of_withdrawn(space: Space, ledger: Ledger, branch_id: str, shown: dict[str, str]) -> None:
+    """A record that came with a deleted checkpoint has no head left to compare."""
+    deleted = ledger.checkpoints.withdrawn(list(shown.values()))
+    gone = {r.revision: r for r in deleted if not ledger.records_on(branch_id).get(r.id)}
+    for revision in space.traces.unshow(space.actor.session, branch_id, gone) if gone else ():
+        if not gone[revision].purged:
+            space.warn(f"{_opening(ledger, gone[revision])} withdrawn: its checkpoint was deleted.")
+
+
 def _correction(ledger: Ledger, old: Record, new: Record) -> str | None:
     if old.purged or not (fate := _fate(ledger, old, new)):
         return None
-    said = f'{old.kind} [{ledger.ids.short(old.id)}] "{one_line(old.text, 120)}"'
-    return f"Correction: {said} was {fate}"
+    return (
+        f"{_opening(ledger, old)} {fate}"
+        + " That is in conflict: see `smriti conflicts`." * new.conflict
+    )
+
+
+def _opening(ledger: Ledger, old: Record) -> str:
+    return f'Correction: {old.kind} [{ledger.ids.short(old.id)}] "{one_line(old.text, 120)}" was'
+
+
+def _turning_point(ledger: Ledger, record: Record) -> Record:
+    """The revision that made a record what it is, before later ones set a priority or the like."""
+
+    def gist(one: Record) -> object:
+        return one.fingerprint, one.status, one.trust == "disputed"
+
+    revisions = {one.revision: one for one in ledger.records.history(record.id)}
+    while earlier := [revisions.pop(old) for old in record.replaces if old in revisions]:
+        if gist(earlier[0]) != gist(record):
+            break
+        record = earlier[0]
+    return record
 
 
 def _fate(ledger: Ledger, old: Record, new: Record) -> str | None:
     """What became of a record, unless all that it said still holds."""
-    who, words = one_line(new.updated_by), f'"{one_line(new.text, 200)}"'
-    reason = f": {one_line(new.comment, 160)}" if new.comment else "."
+    cause = _turning_point(ledger, new)
+    who, words = one_line(cause.updated_by), f'"{one_line(new.text, 200)}"'
+    reason = f": {one_line(cause.comment, 160)}" if cause.comment else "."
     reworded = new.fingerprint != old.fingerprint
     if new.id != old.id and (reworded or not new.standing):
         since = "" if new.standing else f", since {new.status}"

@@ -1,5 +1,7 @@
 """Leaving word for whoever comes next."""
 
+from datetime import datetime
+
 from smriti.actions.queueing import queueable
 from smriti.actions.space import Space
 from smriti.model import drafts, limits
@@ -7,6 +9,8 @@ from smriti.model.claims import Claim
 from smriti.model.errors import Refused, one_of
 from smriti.model.kinds import OUTCOMES
 from smriti.model.sessions import Handoff
+from smriti.model.text import listed
+from smriti.model.times import END_OF_TIME
 from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
@@ -38,21 +42,23 @@ def leave(space: Space, word: Word) -> Left:
     handoff = _checked(word)
     commit, git_branch = space.git_head()
     with space.writing() as ledger:
-        claim = next(iter(_by_task_first(ledger.claims.held_by(ledger.actor))), None)
+        claim = _claim_meant(space, ledger, word)
         task = _open_task(ledger, word.task, claim)
         handoff = handoff._replace(
             task=task,
             claim=claim.id if claim and claim.task == task else None,
             agent=ledger.actor.agent,
             session=ledger.actor.session,
+            branch_id=ledger.branch_id,
             commit=commit,
             git_branch=git_branch,
         )
         closed = {ledger.ids.find(reference, "handoff").id for reference in word.closes}
+        began = _began(space)
         retired = tuple(
             old
             for old in ledger.handoffs.unfinished(ledger.records.view)
-            if old.id in closed or _gives_way(old, handoff)
+            if old.id in closed or _gives_way(old, handoff, began)
         )
         stored = ledger.append(handoff._replace(replaces=tuple(old.id for old in retired)))
     if stored.outcome == "completed" and not stored.automatic:
@@ -74,14 +80,35 @@ def _warn_of_open_work(space: Space, handoff: Handoff) -> None:
     space.warn(f"Its task is still open. If that is finished too, run `smriti {finish}`.")
 
 
-def _gives_way(old: Handoff, new: Handoff) -> bool:
+def _began(space: Space) -> datetime:
+    own = (one for one in space.traces.sessions() if one.id == space.actor.session)
+    return min((one.started_at for one in own), default=END_OF_TIME)
+
+
+def _gives_way(old: Handoff, new: Handoff, began: datetime) -> bool:
+    # Two conversations with one host share a name. One that ran alongside did other work.
+    if not old.task and old.session != new.session and old.created_at > began:
+        return False
     if new.automatic:
         return old.automatic and old.owner == new.owner
     return old.owner == new.owner or (old.automatic and old.session == new.session)
 
 
-def _by_task_first(claims: list[Claim]) -> list[Claim]:
-    return sorted(claims, key=lambda claim: claim.task is None)
+def _claim_meant(space: Space, ledger: Ledger, word: Word) -> Claim | None:
+    """On a wrong guess, the handoff would retire when some other work is done."""
+    held = ledger.claims.held_by(ledger.actor)
+    if word.task:
+        task = ledger.records.find(word.task)
+        return next((claim for claim in held if claim.task == task.id), None)
+    held = [claim for claim in held if claim.task] or held
+    if len({claim.task or claim.id for claim in held}) < 2 or word.automatic:
+        return next(iter(held), None)
+    if held[0].task:
+        space.warn(
+            f"You hold several tasks ({listed([claim.task_id or '' for claim in held])}), so this "
+            "handoff is tied to none of them. --task-id ties it to one."
+        )
+    return None
 
 
 def _open_task(ledger: Ledger, reference: str | None, claim: Claim | None) -> str | None:

@@ -24,8 +24,8 @@ def before_edit(space: Space, path: str, listener: str = "") -> str:
     if space.traces.memo("hinted", _mark(space, listener, path), bool):
         return ""
     with space.reading() as ledger:
-        found = bearing_on(Written.of([ledger])._replace(kinds=_WORTH_SAYING), path)
-        best = [one.seq for one in found if one.standing == "active"][:_MOST]
+        found = bearing_on(Written.of([ledger])._replace(kinds=_WORTH_SAYING, rejected=True), path)
+        best = [one.seq for one in found if one.standing in ("active", "rejected")][:_MOST]
         if not best or not space.traces.first_time(
             "hinted", _mark(space, listener, path), ledger.now
         ):

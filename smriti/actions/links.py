@@ -13,6 +13,8 @@ from smriti.model.records import Feedback, Record
 from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 
+_RESTING = ("depends_on", "derived_from")
+
 
 class Linked(NamedTuple):
     link: Link
@@ -35,6 +37,9 @@ def join(writer: Writer, source: Record, relation: str, target: Record, why: str
     if not made:
         made = ledger.append(Link("", source.id, relation, target.id, comment))
         _take_effect(writer, source, made, target)
+        if relation in _RESTING:  # Resting on the replacement ends resting on what it replaced.
+            outdated = _to_predecessors(writer, source, relation, target)
+            ledger.append_all(Unlink(link=one.id) for one in outdated)
     return Linked(made, writer.records.find(source.id), writer.records.find(target.id))
 
 
@@ -42,7 +47,9 @@ def unlink(space: Space, source: str, relation: str, target: str) -> Linked:
     """Withdraw a link. A task stops waiting; a status or a level of trust stays as it is."""
     with revising(space) as writer:
         ledger, start, end = writer.ledger, writer.find(source), writer.find(target)
-        if not (found := _between(ledger, start, _relation(relation), end)):
+        relation = _relation(relation)
+        found = _between(ledger, start, relation, end)
+        if not (found := found or _to_predecessors(writer, start, relation, end)):
             raise NotFound("There is no such link.", f"`smriti show {source}` lists its links.")
         ledger.append_all(Unlink(link=one.id) for one in found)
         if found[0].relation == "depends_on" and end.handle in start.blocked_by and start.in_force:
@@ -69,6 +76,17 @@ def _relation(name: str) -> str:
 def _between(ledger: Ledger, source: Record, relation: str, target: Record) -> list[Link]:
     leaving = ledger.links.leaving(source.id)
     return [one for one in leaving if (one.relation, one.target) == (relation, target.id)]
+
+
+def _to_predecessors(writer: Writer, source: Record, relation: str, target: Record) -> list[Link]:
+    """The links to what `target` replaced, whose key it now holds."""
+    return [
+        one
+        for one in writer.ledger.links.leaving(source.id)
+        if one.relation == relation
+        and (old := writer.records.get(one.target))
+        and old.id != target.id == writer.records.current(old).id
+    ]
 
 
 def _take_effect(writer: Writer, source: Record, made: Link, target: Record) -> None:

@@ -10,7 +10,7 @@ from smriti.store.database import Busy
 
 def check_in(space: Space) -> list[str]:
     """Call after an action, before replying. Returns all that the caller should be warned of."""
-    space.traces.active(space.actor, space.now())
+    space.mark_active()
     if space.actor.identified:
         with space.reading() as ledger:
             held = ledger.claims.held_by(ledger.actor)

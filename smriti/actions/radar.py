@@ -38,7 +38,9 @@ class Side(NamedTuple):
         """`codex on fix-login`, or as much of that as is known."""
         place = self.checkout.branch or f"the worktree {self.checkout.id[:7]}"
         # Where many agents share a checkout, nothing says which of them made a change.
-        return f"{listed(self.agents)} on {place}" if 0 < len(self.agents) < 3 else place
+        if 0 < len(self.agents) < 3:
+            return f"{listed(self.agents)} on {place}"
+        return f"git branch {place}" if self.checkout.branch else place
 
 
 class Collision(NamedTuple):

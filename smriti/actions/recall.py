@@ -65,6 +65,8 @@ class Recalled(NamedTuple):
     spaces: dict[int, Space]
     """The spaces that were searched, by `Hit.home`."""
     total: "Total | None" = None
+    in_history: bool = False
+    """Whether nothing matches but what was rejected or retired."""
 
 
 def recall(
@@ -83,10 +85,13 @@ def recall(
         found = engine.search(ledgers, query, filters, most, like)
         total = _total(request, query, found.hits, cut=len(found.hits) == most)
         hits = _shaped(found.hits, request, ledgers, filters, limit)
+        past = filters._replace(history=True)
+        in_history = not (hits or request.history or request.verbatim) and bool(
+            engine.search(ledgers, query, past, 1).hits
+        )
     space.show(hit.record for hit in hits[:limit] if hit.record and hit.home == space.home)
-    return Recalled(
-        request, query, found._replace(hits=hits[:limit]), len(hits) > limit, spaces, total
-    )
+    shown = found._replace(hits=hits[:limit])
+    return Recalled(request, query, shown, len(hits) > limit, spaces, total, in_history)
 
 
 @contextlib.contextmanager

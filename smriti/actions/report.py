@@ -34,7 +34,7 @@ MOST_COMPARED = 1_000
 _DONE_CHECKED = 20
 
 # Drift is news to an agent about its own checkout. The others are counts, and the page lists them.
-_NOT_FOR_A_PERSON = ("drift", "stale", "disputed")
+_SHOWN_OTHERWISE = ("drift", "stale", "disputed", "contradiction")
 
 
 class Present(NamedTuple):
@@ -139,7 +139,7 @@ def _present(scene: Scene, *, compare: bool) -> Present:
         conflicts=scene.records.conflicts(),
         suspects=suspects(ledger) if compare else None,
         attention=[
-            *(item for item in attention(scene) if item.kind not in _NOT_FOR_A_PERSON),
+            *(item for item in attention(scene) if item.kind not in _SHOWN_OTHERWISE),
             *_unmerged(scene),
             *_divergences(ledger),
         ],

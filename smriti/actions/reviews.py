@@ -7,7 +7,7 @@ from smriti.model import drafts
 from smriti.model.errors import Contended, Misuse, Refused, one_of
 from smriti.model.kinds import KINDS
 from smriti.model.records import Record
-from smriti.model.text import folded, listed
+from smriti.model.text import folded, listed, one_line
 
 VERDICTS = ("accepted", "provisional", "disputed", "stale", "rejected")
 _AS_VERBS = {
@@ -44,6 +44,10 @@ def review(
             if not (target.kind in KINDS and KINDS[target.kind].closes):
                 raise Refused(f"A {target.kind} cannot be resolved.", "Name a goal or a question.")
             links.join(writer, outcome.record, "resolves", target)
+            space.warn(
+                f'It resolves the {target.kind} "{one_line(target.text, 120)}", which leaves '
+                "briefs for as long as this record holds."
+            )
         return outcome
 
 
@@ -74,9 +78,12 @@ def _fit_to_accept(space: Space, reference: str) -> Record:
     with space.reading() as ledger:
         record = ledger.records.find(reference)
         alone = settings.is_on(ledger, settings.SELF_REVIEW)
-    if folded(record.agent) == folded(space.actor.agent) and not alone:
+        stated = next(
+            (r for r in ledger.records.history(record.id) if r.text == record.text), record
+        )
+    if folded(space.actor.agent) in map(folded, (record.agent, stated.agent)) and not alone:
         raise Refused(
-            f"{record.agent} wrote this record, so someone else must accept it.",
+            f"{space.actor.agent} wrote this record, so someone else must accept it.",
             "Ask another agent; or, for solo work, run `smriti space set self-review on`.",
         )
     checks = evidence.checks(space, record)

@@ -7,7 +7,7 @@ from smriti.actions.space import Space
 from smriti.model.claims import Claim
 from smriti.model.errors import NotFound
 from smriti.model.events import TYPES, Event, Value, understood, value_of
-from smriti.model.ids import GLOBAL, as_prefix
+from smriti.model.ids import GLOBAL, HEAD, as_prefix
 from smriti.model.links import Check, Link
 from smriti.model.records import Conflict, Feedback, Record
 from smriti.model.sessions import Turn
@@ -62,6 +62,8 @@ def find(space: Space, reference: str) -> Found:
 
 def _in_ledger(space: Space, ledger: Ledger, reference: str) -> Found | None:
     record = ledger.records.keyed(reference)
+    if not record and reference.lower() == HEAD:
+        return checkpoints.show(space, HEAD, None)
     event = None if record else ledger.ids.resolve(reference)
     if event and not understood(event):
         raise NotFound(f"`{reference}` was written by a newer Smriti.", "Upgrade to read it.")

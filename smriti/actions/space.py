@@ -168,8 +168,19 @@ class Space:
         """Note that the caller is told of these, so that a correction can reach it later."""
         self.seen |= {record.id: record.revision for record in records if record.standing}
 
+    def show_if_current(self, records: Iterable[Record]) -> None:
+        """For a look at the past or at another branch, where some of it still holds here."""
+        with self.reading() as ledger:
+            now = ((record, ledger.records.get(record.id)) for record in records)
+            self.show(seen for seen, head in now if head and head.revision == seen.revision)
+
+    def mark_active(self) -> None:
+        with self.reading() as ledger:
+            self.traces.active(self.actor, ledger.now, ledger.cursor())
+
     def relative(self, path: str) -> str:
         """A path or pattern as stored: from the top of the checkout, with forward slashes."""
+        path = path.replace("\\", "/")
         full = os.path.join(self.caller.folder, path)
         if "\0" not in path and (os.path.isabs(path) or path[:1] == "." or os.path.exists(full)):
             folder, name = os.path.split(os.path.normpath(full))

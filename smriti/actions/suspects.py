@@ -1,11 +1,11 @@
 """Finding records that seem to oppose or to repeat each other. Nothing is retired on a guess."""
 
-import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from smriti.brief.scene import Scene
 from smriti.model.kinds import ASSERTING
-from smriti.model.records import Coexistence, Conflict, Record
+from smriti.model.records import Conflict, Record
 from smriti.model.statements import Relation, relate
 from smriti.model.terms import terms
 from smriti.store.ledger import Ledger
@@ -17,24 +17,14 @@ _POSTINGS = 50
 
 def suspects(ledger: Ledger) -> list[Conflict]:
     """Pairs in force that a `contradicts` link joins, or whose words seem opposed."""
-    settled = {
-        frozenset(pair)
-        for c in ledger.every(Coexistence)
-        for pair in itertools.combinations(c.records, 2)
-    }
-    found: dict[frozenset[str], Conflict] = {}
-    for link in ledger.links.of_relation("contradicts"):
-        sides = tuple(r for r in ledger.records.many([link.target, link.source]) if r.in_force)
-        if len(sides) == 2:
-            found[frozenset((link.source, link.target))] = Conflict(
-                sides, f"linked by {link.agent}"
-            )
+    scene = Scene(ledger)
+    found = {frozenset(side.id for side in one.sides): one for one in scene.contradictions}
     for older, newer, relation in related(in_force(ledger, ASSERTING)):
         if relation.kind == "opposes" and not (older.conflict and newer.conflict):
             found.setdefault(
                 frozenset((older.id, newer.id)), Conflict((older, newer), relation.reason)
             )
-    return [conflict for pair, conflict in found.items() if pair not in settled]
+    return [conflict for pair, conflict in found.items() if not scene.both_stand(*pair)]
 
 
 def in_force(ledger: Ledger, kinds: tuple[str, ...]) -> list[Record]:

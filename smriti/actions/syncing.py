@@ -45,6 +45,7 @@ class Synced(NamedTuple):
     joined: Founder | None = None
     conflicts: int = 0
     warnings: tuple[str, ...] = ()
+    empty: bool = False
 
 
 Approve = Callable[[Synced], None]
@@ -63,7 +64,13 @@ def sync(caller: Caller, request: Request, approve: Approve | None = None) -> Sy
             to = _target(caller, request, space.info.id, own=space.in_project)
             with space.reading() as ledger:
                 ids = [space.info.id, *sorted(ledger.space_ids() - {space.info.id})]
-            log = _open(stack, caller, request, to, ids, space.name)
+            try:
+                log = _open(stack, caller, request, to, ids, space.name)
+            except SmritiError as error:
+                known = leases.remote_of(space)
+                if known and known.key == to.remote.key:
+                    leases.note_sync(space, error.message)
+                raise
         return _sync(stack, space, to, log, request, approve)
 
 
@@ -210,7 +217,7 @@ def _outcome(
     space: Space, remote: Remote, exchange: Exchange, first: bool, joined: Founder | None
 ) -> Synced:
     with space.reading() as ledger:
-        conflicts = len(ledger.records.conflicts())
+        conflicts, empty = len(ledger.records.conflicts()), next(ledger.events(), None) is None
     moved = exchange.sent, exchange.received, tuple(exchange.set_aside)
     warnings = tuple(space.warnings)
-    return Synced(space.info, remote, *moved, False, first, joined, conflicts, warnings)
+    return Synced(space.info, remote, *moved, False, first, joined, conflicts, warnings, empty)

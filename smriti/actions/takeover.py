@@ -53,10 +53,9 @@ def take_over(
 
 
 def _takeable(ledger: Ledger, reference: str, force: bool) -> Claim:
-    by_task = (
-        [] if ledger.ids.resolve(reference, "claim") else ledger.claims.unreleased_on(reference)
-    )
-    old = by_task[0] if by_task else ledger.claims.find(reference)
+    is_id = ledger.ids.resolve(reference, "claim")
+    by_work = [] if is_id else ledger.claims.unreleased_on(reference, reference)
+    old = by_work[0] if by_work else ledger.claims.find(reference)
     if successor := ledger.claims.get(old.successor or ""):
         raise Contended(
             f"{holder_of(ledger, successor)} has already taken it over.",

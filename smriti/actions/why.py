@@ -35,7 +35,7 @@ def why(space: Space, path: str, limit: int | None = 20, *, history: bool = Fals
         file if file and lines.replace("-", "").isdigit() else file + colon + lines
     )
     with space.reading() as ledger:
-        found = bearing_on(Written.of([ledger])._replace(history=history), path)
+        found = bearing_on(Written.of([ledger])._replace(history=history, rejected=True), path)
         reasons = tuple(Reason(record_at(ledger, one.seq), one.how) for one in found[:limit])
         claims = tuple(c for c in ledger.claims.live() if any(overlap(p, path) for p in c.paths))
     space.show(reason.record for reason in reasons)

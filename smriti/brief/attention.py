@@ -25,8 +25,10 @@ def attention(scene: Scene) -> list[Attention]:
 
 
 def _conflicts(scene: Scene) -> Iterator[Attention]:
-    for conflict in scene.records.conflicts():
-        about = f" on `{key}`" if (key := conflict.sides[0].key) else ""
+    for conflict in (*scene.records.conflicts(), *scene.contradictions):
+        key = "" if conflict.suspicion else conflict.sides[0].key
+        name = "Contradiction" if conflict.suspicion else "Conflict"
+        about = f" on `{key}`" if key else ""
         sides = " vs ".join(
             f'"{one_line(side.text, 80)}" ({side.updated_by}'
             + ("" if side.status == "active" else f", {side.status}")
@@ -34,7 +36,7 @@ def _conflicts(scene: Scene) -> Iterator[Attention]:
             for side in conflict.sides
         )
         yield Attention(
-            "conflict", f"Conflict{about}: {sides}. See `smriti conflicts`.", conflict.ids
+            name.lower(), f"{name}{about}: {sides}. See `smriti conflicts`.", conflict.ids
         )
 
 

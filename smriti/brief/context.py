@@ -53,6 +53,8 @@ def context(
 
 
 def _part(scene: Scene, record: Record) -> str:
+    if record.status == "rejected":
+        return "failures"
     if not record.in_force:
         return "other"
     doubted = record.trust in ("disputed", "stale") or record.id in scene.undermined

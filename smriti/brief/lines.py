@@ -9,7 +9,7 @@ from smriti.model.claims import Claim
 from smriti.model.ids import MAIN
 from smriti.model.records import Feedback, Record
 from smriti.model.sessions import Handoff
-from smriti.model.text import listed, one_line
+from smriti.model.text import listed, one_line, repeats
 from smriti.model.times import ago, span
 
 
@@ -23,6 +23,8 @@ def record_line(scene: Scene, record: Record, *, with_kind: bool = False) -> Lin
     if record.steps:
         words += ": " + "; ".join(f"{n}. {step}" for n, step in enumerate(record.steps, 1))
     details = [*record.details, *_outcomes(scene, record), *scene.marks(record)]
+    if record.status == "rejected":
+        details.append(f"rejected: {record.comment}" if record.comment else "rejected")
     lead = f"- {one_line(record.kind, 20)}: " if with_kind else "- "
     return Line(words, receipt(scene, record.id, *details), lead, (record,))
 
@@ -63,11 +65,13 @@ def claim_line(scene: Scene, claim: Claim) -> Line:
 
 def handoff_lines(scene: Scene, handoff: Handoff) -> Iterator[Line]:
     task = scene.records.get(handoff.task) if handoff.task else None
+    branch = scene.ledger.branches.get(handoff.branch_id)
     details = [
         f"{handoff.agent} {ago(handoff.created_at, scene.now)}",
         "automatic" if handoff.automatic else handoff.outcome,
         handoff.to and f"for {handoff.to}",
         f"task {task.key}" if task else "",
+        f"branch {branch.name}" if branch.id != MAIN and branch.disposition == "active" else "",
     ]
     yield Line(handoff.summary, receipt(scene, handoff.id, *details), items=(handoff,))
     for step in handoff.next[:8]:
@@ -80,7 +84,13 @@ def handoff_lines(scene: Scene, handoff: Handoff) -> Iterator[Line]:
 
 def checkpoint_line(scene: Scene, checkpoint: Checkpoint, label: str, words: str) -> Line:
     by = f"{checkpoint.author_agent} {ago(checkpoint.created_at, scene.now)}"
-    return Line(words, receipt(scene, checkpoint.id, by), f"- {label}: ", (checkpoint,))
+    outdated = repeats(
+        words, scene.ledger.checkpoints.since_reversed(checkpoint.id, scene.records.view)
+    )
+    if outdated and words == checkpoint.message:
+        words, outdated = "what its title says has since been reversed", False
+    tail = receipt(scene, checkpoint.id, by, "partly reversed since" * outdated)
+    return Line(words, tail, f"- {label}: ", (checkpoint,))
 
 
 def attention_line(scene: Scene, item: Attention) -> Line:

@@ -34,11 +34,12 @@ def state(
     everywhere: Sequence[Record] = (),
     news: Section | None = None,
     branches: bool = True,
+    pins_first: int | None = None,
 ) -> Brief:
     """All that an agent needs in order to know what to do next, and what not to redo."""
     pinned = scene.records.pinned(scene.now)
     claimed = scene.records.many(claim.task for claim in scene.claims if claim.task)
-    handoffs, dormant_handoffs = sections.current_handoffs(scene)
+    handoffs, dormant_handoffs = sections.current_handoffs(scene, branches=branches)
     near = sections.work_in_hand(scene, handoffs)
     kinds = {
         kind: sections.of_kind(scene, kind, [*pinned, *claimed], near) for kind in sections.PLACES
@@ -51,7 +52,7 @@ def state(
         sections.of_attention(scene),
         *(by_kind.pop("origin"), by_kind.pop("goal")),
         sections.of_direction(scene),
-        sections.of_pinned(scene, pinned),
+        sections.of_pinned(scene, pinned, pins_first),
         sections.of_claims(scene),
         *by_kind.values(),
         sections.of_done(scene),
@@ -61,6 +62,20 @@ def state(
     aside = _aside(scene, dormant | ({"handoffs": dormant_handoffs} if dormant_handoffs else {}))
     empty = not aside and not any(s.total for s in chosen if s.name != "attention")
     brief = compose(title, chosen, budget, _FIRST_STEPS if empty else aside)
+    if pins_first is None and (fitted := len(pinned) - brief.omitted.get("pinned", 0)) < len(
+        pinned
+    ):
+        # The pins do not all fit in any case, so they need not crowd out every other section.
+        half = max(1, fitted // 2)
+        return state(
+            scene,
+            title,
+            budget,
+            everywhere=everywhere,
+            news=news,
+            branches=branches,
+            pins_first=half,
+        )
     return brief._replace(
         omitted=brief.omitted | ({"dormant": sum(dormant.values())} if dormant else {})
     )
@@ -75,6 +90,7 @@ def frontier(scene: Scene, title: str, budget: int, doubted: Sequence[Record] = 
         "undermined": [r for r in scene.records.many(scene.undermined) if r.in_force],
         "conflicts": [side for conflict in scene.records.conflicts() for side in conflict.sides],
     }
+    doubtful["conflicts"] += [side for found in scene.contradictions for side in found.sides]
     headings = {"undermined": "Resting on what no longer holds", "conflicts": "In conflict"}
     elsewhere = [record for records in doubtful.values() for record in records]
     # A hypothesis that review has accepted is settled.
@@ -131,7 +147,8 @@ def _aside(scene: Scene, dormant: dict[str, int]) -> str:
     notes = []
     if dormant:
         counts = ", ".join(f"{name} {number}" for name, number in dormant.items())
-        notes.append(f"Dormant (untouched for 21 days): {counts}; see `smriti record list`.")
+        where = "session" if list(dormant) == ["handoffs"] else "record"
+        notes.append(f"Dormant (untouched for 21 days): {counts}; see `smriti {where} list`.")
     if candidates := scene.records.count_trusted_as("candidate"):
         waiting = counted(candidates, "candidate awaits", "candidates await")
         notes.append(f"{waiting} review: `smriti record triage`.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from smriti.model.claims import Claim
-from smriti.model.records import Record
+from smriti.model.records import Coexistence, Conflict, Record
 from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Records, Tally
@@ -85,6 +85,23 @@ class Scene:
                         found[resting] = cause
                         waiting += self.ledger.links.resting_on(resting)
         return found
+
+    @cached_property
+    def contradictions(self) -> list[Conflict]:
+        """The pairs in force that a `contradicts` link joins, unless both were found to stand."""
+        found = []
+        for link in self.ledger.links.of_relation("contradicts"):
+            sides = tuple(r for r in self.records.many([link.target, link.source]) if r.in_force)
+            if len(sides) == 2 and not self.both_stand(link.source, link.target):
+                found.append(Conflict(sides, f"linked by {link.agent}"))
+        return list({frozenset(conflict.ids): conflict for conflict in found}.values())
+
+    def both_stand(self, *record_ids: str) -> bool:
+        return any(together.issuperset(record_ids) for together in self._coexisting)
+
+    @cached_property
+    def _coexisting(self) -> list[set[str]]:
+        return [set(one.records) for one in self.ledger.every(Coexistence)]
 
     def doubts(self, record: Record) -> bool:
         return any(observation.doubts(record) for observation in self.observations)

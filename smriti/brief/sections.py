@@ -8,6 +8,7 @@ from smriti.brief import lines
 from smriti.brief.attention import attention
 from smriti.brief.engine import Line, Section
 from smriti.brief.scene import Scene
+from smriti.model.ids import MAIN
 from smriti.model.kinds import DEFAULT_PRIORITY, DORMANT_AFTER, KINDS
 from smriti.model.records import Record
 from smriti.model.sessions import AUTOMATIC_HANDOFF_LIFE, Handoff
@@ -105,14 +106,21 @@ def _ready_first(scene: Scene) -> Iterator[Record]:
     yield from itertools.chain(blocked, tasks)
 
 
-def of_pinned(scene: Scene, pinned: list[Record]) -> Section:
+def of_pinned(scene: Scene, pinned: list[Record], floor: int | None = None) -> Section:
     spelled = (lines.record_line(scene, record, with_kind=True) for record in pinned)
-    return Section("pinned", "Pinned", spelled, len(pinned), floor=len(pinned), rank=0)
+    return Section("pinned", "Pinned", spelled, len(pinned), floor or len(pinned), rank=0)
 
 
-def current_handoffs(scene: Scene) -> tuple[list[Handoff], int]:
+def current_handoffs(scene: Scene, *, branches: bool = True) -> tuple[list[Handoff], int]:
     """Those that still speak, the reader's own mail first, and how many have gone dormant."""
     found = [] if scene.past else scene.ledger.handoffs.unfinished(scene.records.view)
+    heard = ("integrated", "active") if branches else ("integrated",)
+    found = [
+        h
+        for h in found
+        if h.branch_id in (MAIN, scene.ledger.branch_id)
+        or scene.ledger.branches.get(h.branch_id).disposition in heard
+    ]
     found = [
         h for h in found if not h.automatic or scene.now - h.created_at < AUTOMATIC_HANDOFF_LIFE
     ]

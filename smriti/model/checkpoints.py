@@ -84,8 +84,13 @@ class Disposition(NamedTuple):
     created_at: datetime = EPOCH
 
 
+LAST_CURSOR = 2**62
+
+
 class Horizon(NamedTuple):
     """A point in the past: a checkpoint and all that it rests on, or else a time."""
 
     at: datetime
     checkpoint: str | None = None
+    arrived: int = LAST_CURSOR
+    """Events past this local cursor were not here yet, whenever they were written."""

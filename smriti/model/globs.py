@@ -51,12 +51,14 @@ def _leads(segments: tuple[str, ...], names: tuple[str, ...]) -> bool:
 
 
 def _matches(segment: str, name: str) -> bool:
-    # Equality comes first for names such as `[id].tsx`, which only look like patterns.
     return segment == name or (_is_wild(segment) and fnmatchcase(name, segment))
 
 
 def _is_wild(segment: str) -> bool:
-    return "*" in segment or "?" in segment or "[" in segment
+    """Web frameworks name files `[id]` and `[...slug].tsx`, and those are no classes of letters."""
+    name = segment.lstrip("[").partition("]")[0].lstrip(".")
+    is_route = segment.startswith("[") and len(name) > 1 and name.isidentifier()
+    return "*" in segment or "?" in segment or ("[" in segment and not is_route)
 
 
 def _meet(a: tuple[str, ...], b: tuple[str, ...]) -> bool:

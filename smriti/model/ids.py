@@ -9,6 +9,8 @@ except ImportError:
     from hashlib import blake2b
 
 MAIN = "main"
+HEAD = "head"
+"""Names the latest checkpoint of the branch in use."""
 GLOBAL = "global"
 SHORT = 7
 

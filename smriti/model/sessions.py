@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from smriti.model.ids import MAIN
 from smriti.model.times import EPOCH
 from smriti.model.values import NamedTuple
 
@@ -55,6 +56,7 @@ class Handoff(NamedTuple):
     commits: tuple[str, ...] = ()
     automatic: bool = False
     replaces: tuple[str, ...] = ()
+    branch_id: str = MAIN
     commit: str | None = None
     git_branch: str | None = None
     agent: str = ""
@@ -64,7 +66,7 @@ class Handoff(NamedTuple):
     @property
     def owner(self) -> tuple[str | None, ...]:
         """The work that it belongs to. A later handoff for the same work replaces it."""
-        return (self.task,) if self.task else (self.agent, self.git_branch)
+        return (self.task,) if self.task else (self.agent, self.git_branch, self.branch_id)
 
     @property
     def leaves_work(self) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from smriti.model.ids import derived_id
 
@@ -21,6 +22,15 @@ _BLANKED = dict.fromkeys([0x0A, *_CONTROLS], " ")
 def folded(text: str) -> str:
     """The form in which two statements are compared: `C++` stays apart from `C`."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
+def repeats(text: str, statements: Iterable[str]) -> bool:
+    """Whether a text holds one of the statements, or as much of one as a title has room for."""
+    said = folded(text)
+    return any(
+        f" {said} ".count(f" {start}") and (said == start or " " in start)
+        for start in (folded(statement)[:60] for statement in statements if statement)
+    )
 
 
 def fingerprint(*parts: str) -> int:

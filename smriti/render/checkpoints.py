@@ -47,7 +47,7 @@ def created(space: Space, result: Created, unparsed: int = 0) -> Reply:
         f"{title} {checkpoint_line(space, checkpoint)}",
         checkpoint.objective and f"Objective: {one_line(checkpoint.objective, 160)}",
         checkpoint.summary and f"Summary: {one_line(checkpoint.summary, 160)}",
-        f"Understood: {', '.join(tally) or 'no records'}.",
+        f"Understood: {', '.join(tally) or 'no new records'}.",
         [line for o in changed[:_LISTED] for line in records.outcome_lines(space, o, "- ")],
         f"And {len(changed) - _LISTED:,} more." if len(changed) > _LISTED else "",
         f"{counted(unparsed, 'line')} fitted no record; the whole note is kept."

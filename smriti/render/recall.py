@@ -27,6 +27,7 @@ def recalled(space: Space, result: Recalled) -> Reply:
         "query": result.query.text,
         "results": [_hit_json(result, hit) for hit in found.hits],
         "more": result.more,
+        "in_history": result.in_history,
         "unknown": list(found.unknown),
         "corrections": dict(found.corrections),
     }
@@ -46,6 +47,7 @@ def _notes(result: Recalled) -> str:
             if found.hits
         ),
         "" if found.hits else "Nothing matches.",
+        "What is no longer in force does: add --history." * result.in_history,
         f"Nothing mentions: {listed(found.unknown, 6)}." if found.unknown else "",
         "More were left out; raise --limit or add --all." if result.more else "",
     ]
@@ -116,7 +118,7 @@ def _total_text(result: Recalled, total: "Total") -> str:
     return joined(
         headline,
         (
-            f"- {' or '.join(_amount(q.value, q.unit) for q in quantities[:5])}: "
+            f"- {' or '.join(_amount(q.value, q.unit) for q in quantities[:5]) or 'unclear'}: "
             + _headline(result.spaces[hit.home], result, hit)
             for hit, quantities in total.sources
         ),

@@ -54,10 +54,15 @@ def plan(result: Synced) -> str:
 
 def _done(result: Synced) -> str:
     moved = result.sent or result.received
+    still = (
+        ". Neither side holds anything yet."
+        if result.first and result.empty
+        else ". Nothing was new on either side."
+    )
     conflicts = f"{counted(result.conflicts, 'conflict')} to settle: see `smriti conflicts`."
     return joined(
         result.joined and f"Joined with `{result.joined.name}`: the two spaces are now one.",
-        f"Synced {_parties(result)}" + (":" if moved else ". Nothing was new on either side."),
+        f"Synced {_parties(result)}" + (":" if moved else still),
         [f"- sent {_by_kind(result.sent)}", f"- received {_by_kind(result.received)}"]
         * bool(moved),
         _terms(result) if result.first else "",
@@ -67,7 +72,8 @@ def _done(result: Synced) -> str:
 
 
 def _parties(result: Synced) -> str:
-    return one_line(f"`{result.space.name}` with {result.remote.label} on {result.remote.ref}")
+    place = "in the log" if result.remote.is_server else "on"
+    return one_line(f"`{result.space.name}` with {result.remote.label} {place} {result.remote.ref}")
 
 
 def _by_kind(kinds: Counter[str]) -> str:

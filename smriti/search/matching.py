@@ -144,7 +144,8 @@ class Matching:
         total = sum(parts.values())
         held = [Form(p, PARTS * r / total, adds=True) for p, r in parts.items() if self._count(p)]
         # The commonest part of an identifier says nothing of the whole.
-        forms += held if sum(form.share for form in held) > PARTS * 0.4 else []
+        enough = sum(form.share for form in held) > PARTS * 0.4 and len(held) > concept.is_name
+        forms += held if enough else []
         return Sought(concept, concept.weight * max(rarity, total / 2), tuple(forms))
 
     def _forms(self, concept: Concept) -> Iterator[Form]:

@@ -23,6 +23,8 @@ class Concept(NamedTuple):
     weight: float = 1.0
     joined: tuple[str, ...] = ()
     """It and the words next to it written as one: `roll back` is also `rollback`."""
+    is_name: bool = False
+    """Written as `GitLab` is, so that half of it is another thing altogether."""
 
     @property
     def essential(self) -> bool:
@@ -61,9 +63,14 @@ def parse(text: str, now: datetime) -> Query:
     written, rest = words(text), {word.whole for word in words(undated)}
     wholes = tuple(word.whole for word in written)
     joins = _joins(wholes)
+    names = {one.lower() for one in (word.strip(".,?!") for word in text.split()) if _is_name(one)}
     concepts = {
         word.whole: Concept(
-            word.whole, _parts(word), _weight(word, rest), joins.get(word.whole, ())
+            word.whole,
+            _parts(word),
+            _weight(word, rest),
+            joins.get(word.whole, ()),
+            word.whole in names,
         )
         for word in [w for w in written if w.whole not in english.STOP_WORDS] or written
     }
@@ -71,6 +78,10 @@ def parse(text: str, now: datetime) -> Query:
     if not period and not any(concept.essential for concept in kept):
         kept = [concept._replace(weight=1.0) for concept in kept]
     return Query(text, tuple(kept), wholes, period)
+
+
+def _is_name(word: str) -> bool:
+    return word.isalpha() and word[0].isupper()
 
 
 def _weight(word: Word, undated: set[str]) -> float:

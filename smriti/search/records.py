@@ -6,7 +6,7 @@ from datetime import datetime
 
 from smriti.model.kinds import DEFAULT_PRIORITY
 from smriti.model.terms import terms
-from smriti.model.text import folded
+from smriti.model.text import folded, repeats
 from smriti.model.values import NamedTuple
 from smriti.search.english import STOP_WORDS, root
 from smriti.search.excerpts import best_line
@@ -49,6 +49,7 @@ ASKS_FOR = {
 ASKED_FOR = 1.15
 
 _POOL = 60
+_REVERSED_TITLE = "(its title says what has since been reversed)"
 
 
 class Scored(NamedTuple):
@@ -156,10 +157,11 @@ def hits(
             excerpt = best_line(query, "\n".join([*record.steps, body]), f"{title} {record.why}")
             yield hit._replace(text=record.text, record=record, via=via, excerpt=excerpt)
             continue
-        kept = body if written.history else _unrecorded(ledger, entry, body)
-        excerpt = best_line(query, f"{detail}\n{kept}", title)
-        if excerpt or kept == body or best_line(query, title):
-            yield hit._replace(excerpt=excerpt)
+        whole = title, f"{detail}\n{body}"
+        title, rest = whole if written.history else _current(ledger, entry, title, detail, body)
+        excerpt = best_line(query, rest, title)
+        if excerpt or (title, rest) == whole or best_line(query, title):
+            yield hit._replace(text=title or _REVERSED_TITLE, excerpt=excerpt)
 
 
 def _scored(entry: Entry, found: int, words: float, query: Query, asked_for: set[str]) -> Scored:
@@ -175,10 +177,19 @@ def _scored(entry: Entry, found: int, words: float, query: Query, asked_for: set
     return Scored(entry, words, found, {name: f for name, f in factors.items() if f != 1})
 
 
-def _unrecorded(ledger: Ledger, entry: Entry, notes: str) -> str:
-    """Kept notes without the lines that became records, which may since have been replaced."""
-    if entry.type != "checkpoint" or not notes:
-        return notes
-    recorded = {folded(record.text)[:60] for record in ledger.checkpoints.changes(entry.id)[:500]}
-    lines = ((line, folded(line)) for line in notes.split("\n"))
-    return "\n".join(line for line, plain in lines if not any(r in plain for r in recorded))
+def _current(ledger: Ledger, entry: Entry, title: str, detail: str, notes: str) -> tuple[str, str]:
+    """A checkpoint's title and other words, without those that repeat a reversed record.
+
+    Nor do its kept notes give the lines that became records: those speak for themselves.
+    """
+    if entry.type != "checkpoint":
+        return title, f"{detail}\n{notes}"
+    gone = ledger.checkpoints.since_reversed(entry.id, ledger.records.view)
+    changes = ledger.checkpoints.changes(entry.id)[:500] if notes else []
+    recorded = {folded(record.text)[:60] for record in changes}
+    noted = ((line, folded(line)) for line in notes.split("\n"))
+    lines = [
+        *(line for line in detail.split("\n") if not (gone and repeats(line, gone))),
+        *(line for line, plain in noted if not any(one in plain for one in recorded)),
+    ]
+    return "" if repeats(title, gone) else title, "\n".join(lines)

@@ -13,12 +13,12 @@ _SOME_OF_IT = 0.3
 
 
 def strong_matches(ledger: Ledger, text: str, kinds: tuple[str, ...]) -> list[Record]:
-    """Records in force, the best first. One that was replaced leads to its replacement."""
-    written = Written.of([ledger])._replace(kinds=kinds)
+    """Records in force or rejected, the best first. A replaced one leads to its replacement."""
+    written = Written.of([ledger])._replace(kinds=kinds, rejected=True)
     matching = Matching(written.postings(), parse(text, ledger.now), quick=True)
     said, found = stance_of(text).about, {}
     for seq, entries in matching.best(written.admit, _LOOKED_AT, 2_000).items():
-        for entry in (entry for entry in entries if entry.standing == "active"):
+        for entry in (entry for entry in entries if entry.standing in ("active", "rejected")):
             if _is_strong(said, entry.kind, written.columns(seq), matching.coverage(seq)):
                 found[entry.seq] = record_at(ledger, entry.seq)
     return list(found.values())

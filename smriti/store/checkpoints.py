@@ -1,11 +1,12 @@
 """Questions about checkpoints and branches."""
 
+import json
 from collections.abc import Iterator
 from functools import cached_property
 
 from smriti.model.checkpoints import Branch, Checkpoint, Disposition, Note
 from smriti.model.errors import NotFound, did_you_mean
-from smriti.model.ids import MAIN, SHORT
+from smriti.model.ids import HEAD, MAIN, SHORT
 from smriti.model.records import Record
 from smriti.store.fold import graph
 from smriti.store.fold.heads import View
@@ -69,17 +70,27 @@ class Branches:
 
 
 class Checkpoints:
-    def __init__(self, rows: Rows, branches: Branches) -> None:
+    def __init__(self, rows: Rows, branches: Branches, branch_id: str) -> None:
         self._rows = rows
+        self._branch_id = branch_id
         self._branches = branches
 
     def get(self, checkpoint_id: str) -> Checkpoint | None:
         return next(self._select("k.id = :id", id=checkpoint_id), None)
 
     def find(self, reference: str) -> Checkpoint:
+        """By its id, or as `head`."""
+        if reference.lower() == HEAD:
+            return self.head_of(self._branch_id)
         if found := self.get(Ids(self._rows).find(reference, "checkpoint").id):
             return found
         raise NotFound(f"Checkpoint `{reference}` was deleted.", "See `smriti checkpoint list`.")
+
+    def head_of(self, branch_id: str) -> Checkpoint:
+        if tips := self.tips(branch_id):
+            return tips[0]
+        name = self._branches.name(branch_id)
+        raise NotFound(f"{name} has no checkpoint yet.", "Run `smriti checkpoint create`.")
 
     def whole(self, checkpoint: Checkpoint) -> Checkpoint:
         """With `source` and `covers`, which every other question here leaves out."""
@@ -149,6 +160,33 @@ class Checkpoints:
             CROSS JOIN events e ON e.seq = r.seq
             WHERE c.home = :home AND c.checkpoint = :id ORDER BY e.clock, e.id"""
         return list(self._rows.values(Record, source, id=checkpoint_id))
+
+    def withdrawn(self, revisions: list[str]) -> list[Record]:
+        """Those of these revisions that were made by a checkpoint that is now deleted."""
+        deleted = "SELECT subject FROM events WHERE home = :home AND kind = 'deletion'"
+        if not self._rows.one(deleted):
+            return []
+        source = f"""json_each(:ids) i CROSS JOIN revisions r CROSS JOIN events e ON e.seq = r.seq
+            WHERE r.home = :home AND r.id = i.value AND +r.checkpoint IN ({deleted})"""
+        return list(self._rows.values(Record, source, ids=json.dumps(revisions)))
+
+    def arrived_after(self, cursor: int) -> set[str]:
+        sql = "SELECT id FROM events WHERE seq > :cursor AND +home = :home AND +kind = 'checkpoint'"
+        return set(self._rows.column(sql, cursor=cursor))
+
+    def since_reversed(self, checkpoint_id: str, view: View) -> list[str]:
+        """What a checkpoint stated that has since been superseded or rejected."""
+        sql = f"""SELECT json_extract(e.text, '$.text')
+            FROM covers c INDEXED BY covers_by_checkpoint
+            CROSS JOIN revisions r ON r.home = c.home AND r.id = c.revision
+            CROSS JOIN {view.heads} h ON h.home = c.home AND h.record = r.record
+                AND h.branch = :name
+            CROSS JOIN events e ON e.seq = r.seq
+            WHERE c.home = :home AND c.checkpoint = :id AND +h.status IN ('superseded', 'rejected')
+            AND e.text NOTNULL AND NOT EXISTS (
+                SELECT 1 FROM {view.heads} o WHERE o.home = h.home AND o.branch = h.branch
+                AND o.fingerprint = h.fingerprint AND +o.standing) LIMIT 200"""
+        return self._rows.column(sql, id=checkpoint_id, name=view.name)
 
     def written_on(self, branch_id: str) -> list[str]:
         """The records that a branch other than main has changed itself."""

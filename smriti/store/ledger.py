@@ -60,7 +60,7 @@ class Ledger:
         self.branch_id = branch_id
         self.ids = Ids(rows)
         self.branches = Branches(rows)
-        self.checkpoints = Checkpoints(rows, self.branches)
+        self.checkpoints = Checkpoints(rows, self.branches, branch_id)
         self.claims = Claims(rows, self.now, self.branches.name, traces.last_active)
         self.handoffs = Handoffs(rows)
         self.sessions = Sessions(rows)
@@ -138,6 +138,10 @@ class Ledger:
         """The id of the last event to reach the store, in any space."""
         last: str | None = self.rows.one("SELECT id FROM events ORDER BY seq DESC LIMIT 1")
         return last
+
+    def cursor(self) -> int:
+        """The local cursor of that event."""
+        return int(self.rows.one("SELECT max(seq) FROM events") or 0)
 
     def count_events(self) -> int:
         return int(self.rows.one("SELECT count(*) FROM events WHERE home = :home"))

@@ -25,7 +25,7 @@ KEPT_FOR = timedelta(days=30)
 """How long a session's list of what it was shown, and any memo, outlives its last use."""
 
 _TABLES = {
-    "activity": "session, agent, started, active, PRIMARY KEY (space, session, agent)",
+    "activity": "session, agent, started, active, arrived, PRIMARY KEY (space, session, agent)",
     "shown": "session, branch, record, revision, at, PRIMARY KEY (space, session, branch, record)",
     "used": "record, times, at, PRIMARY KEY (space, record)",
     "served": "day, agent, command, calls, tokens, PRIMARY KEY (space, day, agent, command)",
@@ -61,13 +61,14 @@ class Traces:
         self.close()
         self._path = None
 
-    def active(self, actor: Actor, now: datetime) -> None:
+    def active(self, actor: Actor, now: datetime, arrived: int) -> None:
+        """`arrived` is the cursor of the last event that has reached this machine."""
         with self.exclusively():
-            sql = """UPDATE activity SET active = max(active, ?4)
+            sql = """UPDATE activity SET active = max(active, ?4), arrived = ?5
                 WHERE space = ?1 AND session = ?2 AND agent = ?3 RETURNING 1"""
-            if not self._run(sql, actor.session, actor.agent, iso(now)):
-                sql = "INSERT INTO activity VALUES (?1, ?2, ?3, ?4, ?4)"
-                self._run(sql, actor.session, actor.agent, iso(now))
+            if not self._run(sql, actor.session, actor.agent, iso(now), arrived):
+                sql = "INSERT INTO activity VALUES (?1, ?2, ?3, ?4, ?4, ?5)"
+                self._run(sql, actor.session, actor.agent, iso(now), arrived)
                 for table in ("shown", "memos"):
                     self._run(
                         f"DELETE FROM {table} WHERE space = ? AND at < ?", iso(now - KEPT_FOR)
@@ -76,6 +77,11 @@ class Traces:
     def last_active(self, session: str) -> datetime:
         sql = "SELECT active FROM activity WHERE space = ? AND session = ?"
         return max((from_iso(at) for (at,) in self._run(sql, session)), default=EPOCH)
+
+    def arrived_by(self, agent: str, moment: datetime) -> int | None:
+        """How far events had arrived when an agent was active at that moment."""
+        sql = "SELECT arrived FROM activity WHERE space = ? AND agent = ? AND active = ?"
+        return next((arrived for (arrived,) in self._run(sql, agent, iso(moment))), None)
 
     def sessions(self) -> list[Session]:
         found = self._run("SELECT session, agent, started, active FROM activity WHERE space = ?")

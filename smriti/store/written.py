@@ -51,7 +51,9 @@ _RECORDS = f"""
         ON h.home = c.home AND h.record = c.successor AND h.branch = c.branch)
     SELECT c.found, h.seq, h.home, 'record', h.record, e.at, {_STANDING} AS stands, h.kind, h.rank
     FROM chain c CROSS JOIN heads h ON h.rowid = c.head CROSS JOIN events e ON e.seq = h.seq
-    WHERE (stands IN ('active', 'done', 'candidate') OR :history AND h.seq = c.found)
+    WHERE (stands IN ('active', 'done', 'candidate')
+            OR (:history OR :rejected AND stands = 'rejected' AND h.trust != 'candidate')
+            AND h.seq = c.found)
         AND e.at >= :since AND e.text NOTNULL
         AND (:kinds = '[]' OR h.kind IN (SELECT value FROM json_each(:kinds)))
         AND NOT EXISTS (SELECT 1 FROM json_each(:tags) wanted WHERE NOT EXISTS (
@@ -97,6 +99,8 @@ class Written(NamedTuple):
     """Kinds of record, `checkpoint` and `handoff`; none stands for all."""
     tags: tuple[str, ...] = ()
     history: bool = False
+    rejected: bool = False
+    """Without the rest of history: whoever is about to act should hear what was turned down."""
 
     @classmethod
     def of(cls, ledgers: Sequence[Ledger]) -> "Written":
@@ -167,6 +171,7 @@ class Written(NamedTuple):
             "kinds": json.dumps(self.kinds),
             "tags": json.dumps(self.tags),
             "history": self.history,
+            "rejected": self.rejected,
         }
 
 

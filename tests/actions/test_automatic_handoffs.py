@@ -117,3 +117,12 @@ def test_outside_git_the_files_are_those_that_tools_edited(project, tmp_path):
     Chat(plain).edit("a.py")
     Chat(plain).hook("session-end")
     assert standing(plain)[0]["files"] == ["a.py"]
+
+
+def test_a_session_that_finished_and_committed_its_work_leaves_nothing(project, chat):
+    chat.shell("record", "add", "task", "Build the queue", "--key", "queue")
+    chat.shell("claim", "next")
+    project.commit("queue.py")
+    chat.shell("claim", "done", "queue")
+    chat.hook("session-end")
+    assert standing(project) == []

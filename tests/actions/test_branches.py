@@ -135,3 +135,47 @@ def test_the_older_servers_ways_to_name_a_branch_work(project, forked):
     assert project.checkpoint("--session", session)["branch"] == "old"
     assert project.json("claim", "create", "--scope", "x", "--branch", "old")["branch"] == "old"
     assert project.json("claim", "create", "--scope", "y", "--branch", "fix/y")["branch"] == "main"
+
+
+def test_a_handoff_follows_the_fate_of_its_branch(project, forked):
+    project("handoff", "Main is waiting")
+    project("handoff", "Half wired", "--branch", "side")
+    project.as_("k")("claim", "next", "--branch", "side")
+    brief = project("state").out
+    assert "Main is waiting" in brief and "partial; branch side" in brief
+    assert "Half wired" not in project("state", "--main-only").out
+    assert "k (claim" in project("branch", "close", "side", "--why", "Too heavy").err
+    assert "Half wired" not in project("state").out
+
+
+def test_merging_an_abandoned_branch_retires_the_failure_that_it_left(project, forked):
+    project("branch", "close", "side", "--why", "Too heavy")
+    project("merge", "side")
+    assert project.texts("--kind", "failure") == []
+    assert "Use Postgres" in project.texts()
+
+
+def test_a_merge_warns_of_what_main_says_already_or_has_reversed(project, forked):
+    for text in ("Use Kafka", "Use gRPC"):
+        project.add("decision", text, "--branch", "side")
+    for key, text in (("bus", "Use Kafka"), ("bus", "Use NATS"), ("wire", "Use gRPC")):
+        project.add("decision", text, "--key", key)
+    warnings = sorted(project.json("merge", "side")["warnings"])
+    assert len(warnings) == 2
+    assert '"Use Kafka", which was superseded' in warnings[0]
+    assert '"Use gRPC", which is there already' in warnings[1]
+
+
+def test_deleting_a_merge_opens_its_branch_again(project, forked):
+    project("merge", "side")
+    project("checkpoint", "delete", "head", "-y")
+    assert '"Use Postgres", where main has "Use SQLite"' in project("state").out
+
+
+def test_head_names_the_latest_checkpoint_wherever_one_is_taken(project, forked):
+    for command in (("show",), ("checkpoint", "show")):
+        assert project.json(*command, "head")["id"] == forked["id"]
+    assert (
+        project.json("checkpoint", "note", "head", "--text", "Good")["checkpoint"] == forked["id"]
+    )
+    assert not project.json("state", "--since", "head")["freshness"]["changed"]

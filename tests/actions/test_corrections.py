@@ -70,3 +70,41 @@ def test_a_rejection_after_a_dispute_is_told_too(project, told):
     assert told.json("state")["warnings"] == []
     project("record", "retire", "db", "--rejected")
     assert "rejected" in corrections(told)[0]
+
+
+@pytest.mark.parametrize("look", ["checkpoint show head", "compare main side"])
+def test_a_look_at_a_checkpoint_or_a_comparison_is_remembered(project, look):
+    project.checkpoint(decisions=[{"text": "Use SQLite", "key": "db"}])
+    project("fork", "head", "--branch", "side")
+    project.add("decision", "Use MySQL", "--key", "db", "--branch", "side")
+    reader = project.as_("a", "s1")
+    reader(*look.split())
+    project.add("decision", "Use Postgres", "--key", "db")
+    assert len(corrections(reader)) == 1
+
+
+def test_a_record_that_went_with_its_checkpoint_is_corrected(project):
+    project.checkpoint(decisions=["Use SQLite"])
+    reader = project.as_("a", "s1")
+    reader("state")
+    project("checkpoint", "delete", "head", "-y")
+    (line,) = corrections(reader)
+    assert '"Use SQLite" was withdrawn' in line
+    assert corrections(reader) == []
+
+
+def test_a_correction_names_who_made_the_change_and_not_who_came_after(project, told):
+    project.as_("b")("record", "edit", "db", "--text", "Use SQLite 3.45")
+    project.as_("c")("record", "edit", "db", "--priority", "70")
+    assert "changed by b to" in corrections(told)[0]
+
+
+def test_a_task_on_reversed_grounds_warns_its_claimer_until_it_is_linked_anew(project, told):
+    for task in ("one", "two"):
+        project.add("task", f"Task {task}", "--key", task)
+        project("record", "link", task, "depends_on", "db")
+    project.add("decision", "Use Postgres", "--key", "db")
+    assert 'rests on "Use SQLite"' in project("claim", "next").err
+    project("record", "link", "one", "depends_on", "db")
+    project("record", "unlink", "two", "depends_on", "db")
+    assert "rests on" not in project("state").out

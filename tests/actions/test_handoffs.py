@@ -60,3 +60,24 @@ def test_sessions_and_agents_are_listed_with_their_work(project):
     ]
     assert project.json("session", "show", "run-1")["claims"][0]["task_id"] == "build"
     assert "on build" in project("agent", "list").out
+
+
+def test_with_several_tasks_in_hand_a_handoff_is_tied_to_none_on_a_guess(project):
+    project.checkpoint(tasks=[{"id": "a", "text": "Auth"}, {"id": "b", "text": "Billing"}])
+    for task in "ab":
+        project("claim", "create", "--task-id", task)
+    assert "--task-id" in project("handoff", "Auth is half done").err
+    project("handoff", "Billing is half done", "--task-id", "b")
+    project("claim", "done", "b")
+    assert summaries(project) == ["Auth is half done"]
+
+
+def test_conversations_that_ran_side_by_side_keep_their_handoffs(project):
+    first, second, third = (project.as_("claude-code", session) for session in "123")
+    second("state")
+    first("handoff", "Auth is half done")
+    second("handoff", "Docs are begun")
+    assert summaries(project) == ["Auth is half done", "Docs are begun"]
+    third("state")
+    third("handoff", "Both are further along")
+    assert summaries(project) == ["Both are further along"]

@@ -92,3 +92,19 @@ def test_feedback_and_priority_shape_the_order_and_procedures_keep_their_outcome
     brief = project.json("state")
     assert [record["key"] for record in brief["records"]] == ["a", "b", "c"]
     assert "1. Do it (key a; worked 1x)" in brief["text"]
+
+
+def test_someone_elses_edit_of_the_reason_does_not_let_the_author_accept(project, finding):
+    project.as_("b")("record", "edit", "p99", "--why", "Measured")
+    for agent in "ab":
+        project.as_(agent)("record", "review", "p99", "accepted", code=1)
+    project.as_("c")("record", "review", "p99", "accepted")
+
+
+def test_a_linked_contradiction_needs_attention_until_both_are_found_to_stand(project):
+    project.checkpoint(decisions=[{"text": "Alpha", "key": "a"}, {"text": "Beta", "key": "b"}])
+    project("record", "link", "a", "contradicts", "b")
+    assert [item["kind"] for item in project.json("state")["attention"]] == ["contradiction"]
+    assert frontier(project) == {"a", "b"}
+    project("resolve", "a", "b", "--both")
+    assert project.json("state")["attention"] == []

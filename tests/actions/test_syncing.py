@@ -304,3 +304,24 @@ def test_forgetting_stops_sync_and_mends_broken_settings(git_team, home):
 )
 def test_a_wrong_remote_is_explained(project, arguments, cause):
     assert cause in project("sync", "-y", *arguments, code=1).err
+
+
+def test_what_a_sync_brings_is_news_since_the_last_session_whenever_it_was_written(git_team):
+    first, second = git_team.synced("second")
+    first.checkpoint(message="Offline", decisions=["Decided offline"])
+    first.add("fact", "Noted offline")
+    second.as_("b", "s1")("state")
+    settle(first, second)
+    later = second.as_("b", "s2")
+    changes = later.json("changes", "--since", "last-session")["changes"]
+    assert sorted(change["text"] for change in changes) == ["Decided offline", "Noted offline"]
+    assert later.json("state", "--since", "last-session")["freshness"]["new_checkpoints_count"] == 1
+    assert second.as_("b", "s3").json("changes", "--since", "last-session")["changes"] == []
+
+
+def test_doctor_tells_of_a_sync_that_could_not_reach_the_remote(git_team):
+    (first,) = git_team.synced()
+    remote = first.git("remote", "get-url", "origin")
+    Path(remote).rename(f"{remote}.away")
+    first("sync", code=1)
+    assert "The last sync, just now, failed" in first("doctor").out

@@ -53,3 +53,8 @@ def test_finishing_a_task_that_someone_holds_names_the_holder(project, task):
     project.as_("a")("claim", "next")
     project("claim", "done", "api", code=1)
     assert "still claimed by a" in project("record", "done", "api").err
+
+
+def test_a_resource_is_taken_over_by_its_name(project):
+    project.as_("a")("claim", "create", "--resource", "port-80")
+    assert project.as_("b").json("claim", "takeover", "port-80", "--force")["agent"] == "b"

@@ -138,3 +138,20 @@ def test_what_has_expired_is_not_counted_as_left_out(project):
         project.add("decision", text, "--expires", expiry)
     brief = project.json("state", "--tokens", "150")
     assert len(brief["records"]) + brief["omitted"]["decisions"] == 31
+
+
+def test_more_pins_than_fit_leave_the_other_sections_their_floors(project):
+    pins = [{"text": f"Pinned rule number {n}", "pinned": True} for n in range(200)]
+    project.checkpoint(decisions=[*pins, "Use SQLite"], failures=["Polling"], tasks=["Test it"])
+    texts = [record["text"] for record in project.json("state")["records"]]
+    assert {"Use SQLite", "Polling", "Test it"} <= set(texts) and len(texts) > 60
+
+
+def test_a_checkpoints_words_do_not_pass_for_current_once_they_are_reversed(project):
+    decision = {"text": "Keep counters in memory", "key": "c"}
+    words = {"message": "keep counters in memory", "summary": "We keep counters in memory."}
+    project.checkpoint(decisions=[decision], **words)
+    assert "reversed" not in project("state").out
+    project.add("decision", "Keep counters in Redis", "--key", "c")
+    (line,) = (line for line in project("state").out.splitlines() if "in memory" in line)
+    assert line.startswith("- Summary") and "partly reversed since" in line

@@ -1,3 +1,4 @@
+from smriti.actions import hints
 from smriti.actions.records import add
 from smriti.brief.tokens import count
 from smriti.model.links import Link
@@ -63,3 +64,13 @@ def test_a_task_in_the_querys_own_words_does_not_hide_what_is_known(project, spa
     text = project("context", task).out
     assert all(words in text for words in ("Polling", "Callbacks", "no dependency"))
     assert "Buttons" not in text
+
+
+def test_what_was_rejected_is_heard_before_the_work(project, space):
+    project.add("decision", "Use Kafka for events", "--key", "bus", "--path", "bus.py")
+    project("record", "retire", "bus", "--rejected", "--why", "Too heavy")
+    said = "Use Kafka for events (key bus; rejected: Too heavy)"
+    assert f"do not repeat\n- {said}" in project("context", "send events with Kafka").out
+    assert said in hints.before_edit(space, "bus.py")
+    assert said in hints.for_prompt(space, "Let's use Kafka for events")
+    assert "rejected" in project("why", "bus.py").out

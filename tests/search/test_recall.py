@@ -271,3 +271,27 @@ def test_no_query_raises_an_error(space, query):
         hints.for_prompt(space, query)
     except Misuse:
         assert not query.strip()
+
+
+def test_half_of_a_products_name_finds_nothing(project):
+    project.checkpoint(decisions=["Host the code on GitHub", "The rate limiter is in TypeScript"])
+    for query, number in (("GitLab", 0), ("JavaScript?", 0), ("RateLimiter", 1)):
+        assert len(project.json("recall", query)["results"]) == number, query
+
+
+def test_a_checkpoint_does_not_bring_back_a_reversed_decision(project):
+    project("checkpoint", "create", "--extract", stdin="Decision: The TTL is 60 seconds [key: ttl]")
+    project.checkpoint(
+        summary="We use RabbitMQ now", decisions=[{"text": "Use RabbitMQ", "key": "q"}]
+    )
+    project.add("decision", "The TTL is 300 seconds", "--key", "ttl")
+    project.add("decision", "Use NATS", "--key", "q")
+    assert "60 s" not in project("recall", "TTL seconds").out
+    assert "We use" not in project("recall", "RabbitMQ").out
+    assert "checkpoint: The TTL is 60" in project("recall", "TTL", "--history").out
+
+
+def test_a_match_in_history_alone_is_pointed_out(project):
+    project("record", "retire", project.add("decision", "Use Kafka")["id"], "--rejected")
+    assert "add --history" in project("recall", "kafka").out
+    assert "add --history" not in project("recall", "banana").out

@@ -73,3 +73,9 @@ def test_whoever_has_claimed_the_path_comes_first(project):
     assert project("why", "src/auth.py").out.startswith("- claimed by codex: Login")
     project("claim", "done", claim["id"])
     assert "claimed" not in project("why", "src/auth.py").out
+
+
+def test_a_route_in_brackets_is_a_name_and_backslashes_are_slashes(project):
+    project.add("decision", "Render on the server", "--path", "app/[id]/page.tsx")
+    assert reasons(project, "app/i/page.tsx") == {}
+    assert reasons(project, "app\\[id]\\page.tsx") == {"Render on the server": "path"}

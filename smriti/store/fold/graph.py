@@ -4,7 +4,7 @@ A branch sees its own revisions, and those covered by any checkpoint that it res
 or a merge only adds checkpoints to that set; three-way merging follows from `replaces`.
 """
 
-from smriti.model.checkpoints import Branch, Checkpoint, Deletion, Disposition
+from smriti.model.checkpoints import LAST_CURSOR, Branch, Checkpoint, Deletion, Disposition
 from smriti.model.events import Event
 from smriti.model.ids import MAIN
 from smriti.model.records import Record
@@ -83,11 +83,13 @@ def ancestry(rows: Rows, checkpoints: list[str]) -> set[str]:
     return found
 
 
-def roots(rows: Rows, branch_id: str, until: str = "9999") -> list[str]:
+def roots(rows: Rows, branch_id: str, until: str = "9999", arrived: int = LAST_CURSOR) -> list[str]:
     """The checkpoints that a branch rests on directly: its own, and the one it was forked from."""
     own = rows.column(
         """SELECT id FROM checkpoints
-           WHERE home = :home AND branch = :branch AND NOT hidden AND at <= :until""",
+           WHERE home = :home AND branch = :branch AND NOT hidden AND at <= :until
+           AND seq <= :arrived""",
+        arrived=arrived,
         branch=branch_id,
         until=until,
     )

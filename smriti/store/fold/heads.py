@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from smriti.model.checkpoints import LAST_CURSOR
 from smriti.model.events import Event, value_of
 from smriti.model.ids import derived_id
 from smriti.model.kinds import RATINGS, TRUST
@@ -30,10 +31,12 @@ class View(NamedTuple):
     until: str = "9999"
     heads: str = "heads"
     sees: str = "sees"
+    arrived: int = LAST_CURSOR
 
     def shows(self, prefix: str = "") -> str:
         """SQL for whether revision `r` is in view."""
-        return f"""(r.branch IS :{prefix}branch AND r.at <= :{prefix}until OR EXISTS (
+        return f"""(r.branch IS :{prefix}branch AND r.at <= :{prefix}until
+            AND +r.seq <= {self.arrived:d} OR EXISTS (
             SELECT 1 FROM covers c CROSS JOIN {self.sees} s USING (home, checkpoint)
             WHERE c.home = r.home AND c.revision = r.id AND s.branch = :{prefix}name))"""
 

@@ -26,9 +26,10 @@ _TEMPORARY = (
 def view_at(rows: Rows, branch_id: str, horizon: Horizon) -> View:
     until = iso(horizon.at)
     name = horizon.checkpoint or f"{branch_id}@{until}"
-    past = View(name, None if horizon.checkpoint else branch_id, until, "past_heads", "past_sees")
+    own = None if horizon.checkpoint else branch_id
+    past = View(name, own, until, "past_heads", "past_sees", horizon.arrived)
     _clear(rows, name)
-    tips = [horizon.checkpoint] if horizon.checkpoint else graph.roots(rows, branch_id, until)
+    tips = graph.roots(rows, own, until, horizon.arrived) if own else [name]
     for checkpoint in graph.ancestry(rows, tips):
         rows.put(past.sees, checkpoint, name)
     return derive(rows, past, MAIN if graph.is_closed(rows, branch_id) else branch_id)
