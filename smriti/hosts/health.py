@@ -25,21 +25,11 @@ def examine(top: str, fired: Mapping[str, datetime], now: datetime) -> Iterator[
         if any(_is_wired(editor, *place) for place in wiring.command_places(host)):
             yield from _commands(editor, host)
             yield from _guidance(editor, host)
-            yield from _older_hooks(editor, host)
+            yield from _other_settings(editor, host)
             yield from _last_fired(host, fired, now)
         elif host in in_use and host.servers.files:
             message = f"{host.title} is in use here, and not wired."
-            unreadable = "".join(_unreadable(editor, host))
-            yield HealthCheck(host.name, True, message, unreadable + _rewire(host))
-
-
-def _unreadable(editor: Editor, host: Host) -> Iterator[str]:
-    """`init` leaves such a file alone, so running it again is not enough."""
-    for path, part in dict(wiring.command_places(host)).items():
-        try:
-            _provided(part, editor.read(path).text)
-        except BadInput as error:
-            yield f"Correct {path} first: {reason_for(error)} "
+            yield HealthCheck(host.name, True, message, _rewire(editor, host))
 
 
 def _is_wired(editor: Editor, path: str, part: Server | Handlers) -> bool:
@@ -61,13 +51,13 @@ def _commands(editor: Editor, host: Host) -> Iterator[HealthCheck]:
             lacking -= _provided(part, text)
             home = host.servers.home if isinstance(part, Server) else "$HOME"
             missing = {missing_from(words, home) for words in part.programs_in(text)} - {None}
-            faults += [(f"{path} starts `{word}`, which is not found.", "") for word in missing]
+            faults += [f"{path} starts `{word}`, which is not found." for word in missing]
         except BadInput as error:
-            faults.append((f"{path}: {reason_for(error)}", "Correct the file. "))
+            faults.append(f"{path}: {reason_for(error)}")
     if lacking and not faults:
-        faults.append((f"{host.title} lacks {', '.join(sorted(lacking))}.", ""))
-    for message, first in faults:
-        yield HealthCheck(host.name, False, message, first + _rewire(host))
+        faults.append(f"{host.title} lacks {', '.join(sorted(lacking))}.")
+    for message in faults:
+        yield HealthCheck(host.name, False, message, _rewire(editor, host))
     if not faults:
         yield HealthCheck(host.name, True, f"{host.title} is wired.")
 
@@ -105,13 +95,16 @@ def _unread(editor: Editor, text: str) -> bool:
     return text.encode().find(b"smriti:end") > _CODEX_READS_BYTES
 
 
-def _older_hooks(editor: Editor, host: Host) -> Iterator[HealthCheck]:
+def _other_settings(editor: Editor, host: Host) -> Iterator[HealthCheck]:
     with contextlib.suppress(BadInput):  # `_commands` has reported it.
-        if host.hooks and re.search(
-            r"smriti.* state .*--compact", editor.read(host.hooks.file).text
-        ):
-            message = f"{host.hooks.file} also runs `smriti state`, so the brief comes twice."
+        path = host.hooks.file if host.hooks else ""
+        text = editor.read(path).text if path else ""
+        if re.search(r"smriti.* state .*--compact", text):
+            message = f"{path} also runs `smriti state`, so the brief comes twice."
             yield HealthCheck(f"{host.name} older hook", True, message, "Remove that hook.")
+        if re.search(r'"disableAllHooks"\s*:\s*true', text):
+            message = f"{path} switches every hook off, so no brief is injected."
+            yield HealthCheck(f"{host.name} hooks off", True, message, "Remove `disableAllHooks`.")
 
 
 def _last_fired(host: Host, fired: Mapping[str, datetime], now: datetime) -> Iterator[HealthCheck]:
@@ -122,5 +115,12 @@ def _last_fired(host: Host, fired: Mapping[str, datetime], now: datetime) -> Ite
         yield HealthCheck(f"{host.name} hooks", True, f"Last fired: {told}.", fix)
 
 
-def _rewire(host: Host) -> str:
-    return f"Run `smriti init --host {host.name}`."
+def _rewire(editor: Editor, host: Host) -> str:
+    """`init` leaves alone a file that it cannot edit safely, so running it is not always enough."""
+    init = f"`smriti init --host {host.name}`"
+    for path, part in wiring.command_places(host):
+        try:
+            part.add(editor.read(path).text)
+        except BadInput as error:
+            return f"Correct {path} first: {reason_for(error)} Then run {init}."
+    return f"Run {init}."

@@ -41,7 +41,10 @@ class Server(NamedTuple):
     def add(self, text: str) -> str:
         found = self.entry_in(text)
         if found is not None and not self._is_ours(found):
-            raise BadInput("it has a `smriti` server with settings of your own")
+            raise BadInput(
+                "it has a `smriti` server with settings of your own",
+                "Delete that entry to have it replaced.",
+            )
         entry = self.entry() | (found or {}) | self._command()
         if entry == found:
             return text
@@ -94,9 +97,13 @@ class Server(NamedTuple):
         key, before = self.servers.key, _toml(text)
         if not isinstance(servers := before.get(key, {}), dict):
             raise BadInput(f"`{key}` is not a table")
+        document: Any = tomlkit.parse(text)
         if "smriti" in servers:
-            document: Any = tomlkit.parse(text)
             document[key]["smriti"].update(self._command())
+            edited = tomlkit.dumps(document)
+        elif isinstance(document.get(key), tomlkit.items.InlineTable):  # No header may extend one.
+            document[key]["smriti"] = inline = tomlkit.inline_table()
+            inline.update(entry)
             edited = tomlkit.dumps(document)
         else:
             edited = _paragraph_after(text, tomlkit.dumps({key: {"smriti": entry}}))
@@ -107,6 +114,9 @@ class Server(NamedTuple):
 
         key, expected = self.servers.key, _toml(text)
         document: Any = tomlkit.parse(text)
+        if isinstance(document[key], tomlkit.items.InlineTable):
+            del document[key]["smriti"], expected[key]["smriti"]
+            return _checked_toml(tomlkit.dumps(document), expected)
         # Deleting the table whole would take with it the comments above the next one.
         for name in expected[key].pop("smriti"):
             del document[key]["smriti"][name]

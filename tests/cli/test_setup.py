@@ -118,3 +118,11 @@ def test_a_destination_that_holds_something_else_needs_force(project, tmp_path):
 def test_doctor_says_to_correct_settings_that_init_cannot_read(project):
     project.write(".gemini/settings.json", "{broken")
     assert "Correct .gemini/settings.json first" in project("doctor").out
+
+
+def test_doctor_names_what_keeps_init_from_mending_the_wiring(project):
+    project.write(".mcp.json", '{"mcpServers": {"smriti": {"command": "/old/smriti-mcp"}}}')
+    project.write(".claude/settings.json", '{"disableAllHooks": true}')
+    project("init", "--host", "claude-code", code=None)
+    said = project("doctor", code=1).out
+    assert "Delete that entry" in said and "Remove `disableAllHooks`" in said

@@ -39,6 +39,7 @@ TOML_TEXTS = [
     'model = "x" # mine',
     '\ufeff# top\r\n[mcp_servers.db]\r\ncommand = "db"\r\n\r\n# next\r\n[tui]\r\na = 1\r\n\r\n',
     "[mcp_servers]\n",
+    'mcp_servers = {db = {command = "db"}}\n',
 ]
 MARKDOWN_TEXTS = ["", "# Rules", "# Rules\r\n\r\nBe kind.\r\n", "\ufeff# Rules\n\n\n"]
 
@@ -126,7 +127,7 @@ def test_what_the_user_adds_after_init_survives_uninstall(top):
         (".mcp.json", '{"mcpServers": {"smriti": {"command": "smriti-mcp"}}}', "of your own"),
         (".claude/settings.json", '{"hooks": {"Stop": {}}}', "`hooks.Stop` is not a list"),
         (".codex/config.toml", "model = ", "not valid TOML"),
-        (".codex/config.toml", 'mcp_servers = {db = {command = "db"}}', "cannot be edited"),
+        (".codex/config.toml", "mcp_servers = 1", "not a table"),
         ("AGENTS.md", "<!-- smriti:begin -->\nMine\n", "not one pair"),
     ],
 )
