@@ -18,6 +18,8 @@ Objects = tuple[Json, ...]
 """Records in a checkpoint that must name their kind."""
 
 _YES_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_NAMES = ("paths", "tags", "blocked_by", "supersedes", "needs", "can")
+"""Lists of names, which may come as one text with commas. A list of sentences may not."""
 _TEXT = {"type": "string"}
 _RECORD = {"type": "object", "properties": dict.fromkeys(("kind", "text", "key", "why"), _TEXT)}
 
@@ -48,9 +50,26 @@ def _flag(value: Json) -> bool:
 
 
 def _items(value: Json) -> Items:
-    value = _unwrapped(value)
+    return [_typed(_unwrapped(item)) for item in _listed(_unwrapped(value))]
+
+
+def _listed(value: Json) -> list[Json]:
+    """One bare value is a list of one, and a text of bullets is a list of those."""
+    if isinstance(value, str):
+        lines = [line for line in value.strip().split("\n") if line.strip()]
+        if len(lines) > 1 and all(line.startswith(("- ", "* ")) for line in lines):
+            return [line[2:] for line in lines]
     items = value if isinstance(value, list) else [value]
-    return [_unwrapped(item) for item in items if item not in (None, "")]
+    return [item for item in items if item not in (None, "")]
+
+
+def _typed(item: Json) -> Json:
+    """An item's own numbers and flags are read as leniently as a tool's arguments."""
+    if isinstance(item, dict):
+        for name, read in (("priority", _integer), ("pinned", _flag)):
+            with contextlib.suppress(KeyError, ValueError, OverflowError):
+                item = item | {name: read(item[name])}
+    return item
 
 
 def _unwrapped(value: Json) -> Json:
@@ -63,8 +82,7 @@ def _unwrapped(value: Json) -> Json:
 
 def _texts(value: Json) -> Texts:
     value = _unwrapped(value) if str(value).lstrip().startswith("[") else value
-    items = value if isinstance(value, list) else [value]
-    return tuple(_text(item) for item in items if item not in (None, ""))
+    return tuple(map(_text, _listed(value)))
 
 
 class Shape(NamedTuple):
@@ -118,6 +136,8 @@ def read(known: Mapping[str, Argument], given: Mapping[str, Json]) -> dict[str, 
         shape = known[name].shape
         if value == "" and shape.read in (_integer, _number, _flag):
             continue
+        if name in _NAMES and isinstance(value, str) and not value.lstrip().startswith("["):
+            value = value.split(", ")
         try:
             values[name] = shape.read(value)
         except (ValueError, OverflowError):

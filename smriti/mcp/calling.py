@@ -3,6 +3,7 @@
 import json
 import keyword
 import os
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -89,7 +90,13 @@ def as_text(reply: Reply) -> str:
 
 
 def explained(error: SmritiError) -> str:
-    return printable(redact(joined(error.message, error.hint)))
+    """A hint is written for the command line, whose options are arguments here."""
+    hint = re.sub(r"`[^`]*`|(?<![\w-])--([a-z][a-z-]*)", _as_argument, error.hint)
+    return printable(redact(joined(error.message, hint)))
+
+
+def _as_argument(found: re.Match[str]) -> str:
+    return f"`{found[1].replace('-', '_')}`" if found[1] else found[0]
 
 
 def _caller(visit: Visit, common: Mapping[str, Any]) -> Caller:

@@ -50,6 +50,7 @@ def test_the_first_512_characters_of_the_instructions_stand_alone(agent):
     [
         ("paths", '["a.py", "b.py"]', ["a.py", "b.py"]),
         ("paths", "a.py", ["a.py"]),
+        ("paths", "a.py, src/{b,c}.py", ["a.py", "src/{b,c}.py"]),
         ("paths", "[id].ts", ["[id].ts"]),
         ("tags", "{}", ["{}"]),
         ("tags", None, []),
@@ -121,3 +122,15 @@ def test_no_arguments_crash_a_tool(project):
         assert calling.call(tool, visit, {name: data.draw(VALUES) for name in names}).text
 
     check()
+
+
+def test_a_checkpoints_items_are_read_as_loosely_as_arguments(agent, project):
+    task = {"text": "Ship, then rest", "priority": "80", "pinned": "true"}
+    agent("create_checkpoint", message="Loose", decisions="- Use A, B\n- Use C", tasks=[task])
+    assert project.texts() == ["Ship, then rest", "Use A, B", "Use C"]
+    assert project.json("record", "list", "--kind", "task")["records"][0]["priority"] == 80
+
+
+def test_a_hint_names_arguments_and_not_options(agent):
+    agent("claim", resource="port")
+    assert "add `share`" in agent("claim", resource="port", fails=True)
