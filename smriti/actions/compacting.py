@@ -8,12 +8,15 @@ from smriti.actions.suspects import related
 from smriti.actions.writer import revising
 from smriti.model.kinds import ASSERTING, KINDS, TRUST
 from smriti.model.records import Coexistence, Feedback, Record
+from smriti.model.text import folded
 from smriti.model.times import EPOCH
 from smriti.model.values import NamedTuple
 from smriti.store.ledger import Ledger
 from smriti.store.records import Filter
 
 UNUSED_DAYS = 90
+_TURNING = frozenset({"was", "were", "had", "will", "to", "by", "from"})
+"""Small words that a restatement may not differ in, since they carry the time or the direction."""
 
 
 class Archival(NamedTuple):
@@ -77,6 +80,7 @@ def _worth(ledger: Ledger, record: Record) -> tuple[object, ...]:
         bool(record.key),
         TRUST.get(record.trust, 0),
         backed,
+        len(record.paths),
         len(record.text + record.why),
     )
 
@@ -84,8 +88,13 @@ def _worth(ledger: Ledger, record: Record) -> tuple[object, ...]:
 def _adds_nothing(ledger: Ledger, spare: Record, kept: Record) -> bool:
     """A revived record was wanted back; one with a key, evidence or links is named elsewhere."""
     named = spare.key or ledger.links.evidence(spare.id) or ledger.links.reaching(spare.id)
-    own_words = (spare.why and not kept.has_reason) or (spare.body and spare.body != kept.body)
-    return not (spare.pinned or named or own_words or spare.change == "revived")
+    covered = (
+        folded(spare.why) in folded(f"{kept.text} {kept.why}")
+        and spare.body in ("", kept.body)
+        and {*spare.paths, *spare.tags} <= {*kept.paths, *kept.tags}
+        and len({_TURNING.intersection(folded(one.text).split()) for one in (spare, kept)}) == 1
+    )
+    return covered and not (spare.pinned or named or spare.change == "revived")
 
 
 def _unused(space: Space, ledger: Ledger, records: list[Record], days: int) -> Iterator[Record]:

@@ -85,3 +85,20 @@ def test_a_review_says_that_it_stopped_though_it_passed_over_a_candidate(project
     project.add("fact", "The cache is optional", "--candidate")
     made = project.checkpoint()
     assert "Only the newest 2 records" in project("checkpoint", "review", made["id"]).err
+
+
+def test_compact_keeps_what_differs_in_time_direction_reason_or_path(project):
+    project.checkpoint(
+        failures=[
+            {"text": "Batching writes", "why": "It deadlocks"},
+            {"text": "Batch writes", "why": "It loses data"},
+        ],
+        decisions=[
+            {"text": "We use Redis for caching", "paths": ["a.py"]},
+            {"text": "Use Redis for caching", "paths": ["b.py"]},
+            *("Logs are sent to the proxy", "Logs are sent by the proxy"),
+            *("The cache was enabled", "The cache is enabled"),
+        ],
+    )
+    project("compact")
+    assert len(project.texts()) == 8
