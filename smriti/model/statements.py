@@ -37,6 +37,7 @@ _SCOPES = among(
     "production staging development test ci locally linux windows macos ios android frontend"
     " backend mobile web"
 )
+_DAYS = among("monday tuesday wednesday thursday friday saturday sunday weekday weekend")
 _NUMBERED = among(
     "bug issue ticket pr migration step phase run experiment trial sprint rfc adr task"
     " number item record decision fact case"
@@ -141,6 +142,8 @@ def _are_rivals(one: Clause, ours: set[str], other: Clause, theirs: set[str]) ->
     if _numbers_a_thing(one, ours) and _numbers_a_thing(other, theirs):
         return False
     if _is_additive(one) or _is_additive(other) or not _SCOPES.isdisjoint(ours | theirs):
+        return False
+    if _DAYS.isdisjoint(ours) != _DAYS.isdisjoint(theirs):  # `on Fly.io` and `on Friday`
         return False
     return _fill_one_place(one, ours, other, theirs)
 

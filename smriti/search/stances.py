@@ -40,6 +40,9 @@ class Stance(NamedTuple):
             return False
         if self.choice and self.choice.isdisjoint(approach.about):
             return False
+        ours, theirs = ({term for term in one.about if term.isdigit()} for one in (self, approach))
+        if ours and theirs and ours.isdisjoint(theirs) and approach.names & self.about:
+            return False  # React 18 is not React 19.
         contained = len(shared) >= 0.75 * len(self.favours)
         same_lead = self.lead & approach.about and approach.lead & self.favours
         other_name = self.names - approach.about and approach.names - self.about
@@ -63,6 +66,8 @@ class Stance(NamedTuple):
             return False
         if idea.choice and idea.choice.isdisjoint(self.rules_out) and banned != self.rules_out:
             return False  # Ruling out Postgres for the queue leaves Redis for the queue open.
+        if (self.names & self.rules_out) - idea.about:
+            return False  # A ban on JWTs in localStorage is none on the theme there.
         return bool(not setting or setting & idea.favours or idea.favours <= self.rules_out)
 
 

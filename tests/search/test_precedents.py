@@ -23,6 +23,12 @@ IDEAS = {
     "The API listens on port 8080": None,
     "Add a dark mode": None,
     "Add tests": None,
+    "upgrade to React 18": None,
+    "upgrade to React 19": "tried",
+    "store the theme in localStorage": None,
+    "store JWTs in localStorage": "decided",
+    "Deploy on Fridays": None,
+    "Deploy on Heroku": "decided",
     "use redis for the queue": None,
     "use rabbitmq for the queue": "decided",
 }
@@ -41,6 +47,9 @@ def past(space):
         Draft("decision", "Use pnpm", why="NPM duplicates packages"),
         Draft("failure", "用Kafka做消息队列太复杂"),
         Draft("decision", "Do not use RabbitMQ for the queue"),
+        Draft("failure", "Upgrading to React 19"),
+        Draft("decision", "Never store JWTs in localStorage"),
+        Draft("decision", "Deploy on Fly.io"),
         Draft("preference", "Never log recipient phone numbers"),
     ):
         add(space, draft)
@@ -54,7 +63,7 @@ def test_an_idea_gets_the_verdict_that_the_past_gives_it(project, past):
         return next((r["verdict"] for r in project.json("check", idea)["records"]), None)
 
     assert {idea: verdict(idea) for idea in IDEAS} == IDEAS
-    assert "Because: Nobody asked for it" in project("check", "add graphql").out
+    assert "rejected: Nobody asked for it" in project("check", "add graphql").out
     assert "Now: decision: Background jobs run on Dramatiq" in project("check", "use celery").out
     assert project("check", "banana").out == "Nothing on record stands against this.\n"
 
