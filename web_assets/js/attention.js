@@ -25,6 +25,7 @@ const KINDS = {
   silent_claim: { label: "Silent agent", shape: "clock", next: takeover },
   expired_claim: { label: "Lapsed claim", shape: "clock", next: takeover },
   unmerged: { label: "Not merged", shape: "branch" },
+  late_changes: { label: "Not merged", shape: "branch" },
   divergence: { label: "Fork differs", shape: "branch", next: show },
   undermined: { label: "Undermined", shape: "warning", next: show },
   disputed: { label: "Disputed", shape: "warning", next: show },
@@ -35,7 +36,7 @@ const KINDS = {
     label: "Question",
     shape: "question",
     tone: "ask",
-    next: (id) => `record done ${id}${branchFlag()}`,
+    next: (id) => `record done ${id}${branchFlag()} --why "THE ANSWER"`,
   },
 };
 // A message ends with a command for an agent. The row has a button for that.

@@ -68,7 +68,8 @@ export class Viewport {
     const { width, height } = this.#size;
     const [roomX, roomY] = [this.element.clientWidth, this.element.clientHeight];
     const whole = Math.min((roomX - 2 * MARGIN) / width, (roomY - 2 * MARGIN) / height);
-    const scale = Math.min(1, Math.max(smallest, whole));
+    // A sheet that nearly fits is better a little smaller than cut off.
+    const scale = Math.min(1, whole >= smallest * 0.85 ? whole : smallest);
     const start = (room, size) => Math.max(MARGIN, (room - size * scale) / 2);
     this.#set({ x: start(roomX, width), y: start(roomY, height), scale });
   }

@@ -6,6 +6,7 @@ import { space } from "./space.js";
 
 export function isEmpty() {
   const written = [space.revisions, space.checkpoints, space.claims, space.handoffs];
+  if (space.attention.length) return false;
   return written.every((table) => !table.length) && !space.sessions.some((one) => one.turns);
 }
 
