@@ -53,7 +53,7 @@ def _as_utf8(argument: str) -> str:
     try:
         return os.fsencode(argument).decode()
     except UnicodeError:
-        return argument.encode(errors="replace").decode()
+        return argument  # The locale has read it, or else the command line refuses it.
 
 
 if __name__ == "__main__":

@@ -105,7 +105,7 @@ def _from_json(path: str, *, titled: bool) -> CheckpointDraft:
         raise BadInput(
             "The input is not valid JSON: it must start with `{`.", "For notes, add --extract."
         )
-    return checkpoint_from_json(codec.loads(text, "The input"))
+    return checkpoint_from_json(codec.loads(text, "The input", unique=True))
 
 
 @checkpoint.command()

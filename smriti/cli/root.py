@@ -8,7 +8,8 @@ from smriti.cli import plain
 from smriti.cli.declare import COMMON, Group
 from smriti.cli.frame import invoke
 from smriti.cli.output import complain
-from smriti.model.errors import SmritiError
+from smriti.model.errors import BadInput, SmritiError
+from smriti.model.text import storable
 
 # Each command is `MODULE` or `MODULE:NAME` in this package, imported only when it is used.
 COMMANDS = {
@@ -114,6 +115,8 @@ def run(arguments: list[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    for word in (word for word in arguments if storable(word) != word):
+        raise BadInput(f"`{storable(word[:80])}` is not UTF-8 text.", "Convert it, as with iconv.")
     arguments = _names_first(arguments, SMRITI)
     first = SMRITI.get(arguments[0]) if arguments else None
     if isinstance(first, Group) and first.default and _names_no_command(arguments[1:]):

@@ -67,10 +67,19 @@ def dumps(data: Json) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
 
 
-def loads(text: str, what: str) -> Json:
-    """Parse JSON that came from outside."""
+def loads(text: str, what: str, *, unique: bool = False) -> Json:
+    """Parse JSON that came from outside. `unique` refuses a repeated key, which would lose data."""
+
+    def once_each(pairs: list[tuple[str, Json]]) -> Json:
+        found = {}
+        for name, value in pairs:
+            if name in found:
+                raise BadInput(f"{what} has `{name[:80]}` twice in one object.", "Join the two.")
+            found[name] = value
+        return found
+
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=once_each if unique else None)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise BadInput(

@@ -50,7 +50,7 @@ def words(what: str, text: str, limit: int = limits.TEXT_CHARS) -> str:
 
 
 def required(what: str, text: str | None, limit: int = limits.TEXT_CHARS) -> str:
-    if not text or not one_line(text, 20):
+    if not text or not one_line(text, 20).strip("\u200b\u200c\u200d\u2060\ufeff "):
         raise BadInput(f"{what} is empty.", "Say something, in a sentence or two.")
     return words(what, text.strip(), limit)
 

@@ -97,6 +97,7 @@ def test_the_older_servers_payload_still_works(project):
         ('{"message": "m", "decisions": "x"}', "must be a list"),
         ('{"message": "m", "tasks": ["ok", {"txt": "x"}]}', "`tasks[1].txt`"),
         ('{"message": "m", "tasks": [{"text": "x", "priority": true}]}', "whole number"),
+        ('{"message": "m", "tasks": ["a"], "tasks": ["b"]}', "`tasks` twice"),
         ('{"message": "m", "records": [{"text": "x"}]}', "no `kind`"),
         (
             '{"message": "m", "records": [{"kind": "fact", "text": "x", "trust": "accepted"}]}',
