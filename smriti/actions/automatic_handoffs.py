@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from smriti.actions import handoffs
 from smriti.actions.conversation import Conversation, excerpt
+from smriti.actions.holders import finished_a_claim
 from smriti.actions.opening import ATTACHMENT, open_space
 from smriti.actions.space import Space
 from smriti.git.cache import stamp
@@ -14,7 +15,7 @@ from smriti.git.inquiry import dirty_paths, start_status
 from smriti.git.run import QUICK
 from smriti.hosts import transcripts
 from smriti.model import limits
-from smriti.model.claims import Claim, Release
+from smriti.model.claims import Claim
 from smriti.model.secrets import redact
 from smriti.model.sessions import Handoff
 from smriti.model.text import counted, listed, one_line
@@ -93,18 +94,13 @@ def _facts(talk: Conversation) -> Facts:
         not_ours |= _set_up_by_init()
     before = set(start.dirty or ())
     changed = [path for path in dirty if path not in not_ours and _stamp(space, path) not in before]
-    if not (changed or talk.claims) and _finished_a_claim(space, start.at):
-        return Facts([])  # Its commits are that work, and nothing is left to take up.
+    with space.reading() as ledger:
+        if not (changed or talk.claims) and finished_a_claim(ledger, start.at):
+            return Facts([])  # Its commits are that work, and nothing is left to take up.
     base = start.commit or next((claim.commit for claim in reversed(talk.claims)), None)
-    found = commits_since(space.repo, base, _MOST_COMMITS)
+    found = commits_since(space.repo, base, _MOST_COMMITS, made_after=start.at.timestamp())
     commits = tuple(one_line(f"{commit.hash} {commit.subject}", 100) for commit in found)
     return Facts(talk.claims, _merged(changed, edited if commits else ()), commits)
-
-
-def _finished_a_claim(space: Space, since: datetime) -> bool:
-    with space.reading() as ledger:
-        ended = (ledger.claims.get(one.claim) for one in ledger.every(Release, since))
-        return any(c and c.status == "done" and c.session == space.actor.session for c in ended)
 
 
 def _own_handoffs(talk: Conversation) -> tuple[Handoff | None, Handoff | None]:

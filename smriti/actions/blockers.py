@@ -39,6 +39,11 @@ def named_by_siblings(records: Records, drafts: tuple[Draft, ...]) -> list[Draft
 
 
 def refuse_cycles(records: Records, changed: list[Record]) -> None:
+    if cycle := first_cycle(records, changed):
+        raise Refused(f"That would make a cycle: {cycle}.", "Remove one of those blockers.")
+
+
+def first_cycle(records: Records, changed: list[Record]) -> str:
     """A walk without recursion, since a chain of tasks can be thousands long."""
     cleared: set[str] = set()
     for start in changed:
@@ -50,10 +55,8 @@ def refuse_cycles(records: Records, changed: list[Record]) -> None:
             if following is None:
                 cleared.add(path.popitem()[0])
             elif (name := folded(following)) == folded(start.handle):
-                raise Refused(
-                    f"That would make a cycle: {' waits for '.join([*list(path)[:12], name])}.",
-                    "Remove one of those blockers.",
-                )
+                return " waits for ".join([*list(path)[:12], name])
             elif name not in cleared and name not in path:
                 blocker = records.lookup(following)
                 path[name] = iter(blocker.blocked_by if blocker else ())
+    return ""

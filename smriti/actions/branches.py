@@ -85,6 +85,8 @@ def merge(space: Space, name: str, into: str = MAIN, *, dry_run: bool = False) -
                 f"{source.name} cannot be merged into itself.", "Name another with --into."
             )
         if ledger.checkpoints.loose(source.id):
+            if source.disposition != "active":
+                ledger.append(Disposition(branch_id=source.id, disposition="active"))
             seal(_on(writer, source), Checkpoint(message=f"Before merging into {target.name}"))
         known = ledger.checkpoints.ancestry([tip.id for tip in ledger.checkpoints.tips(target.id)])
         new = tuple(tip.id for tip in ledger.checkpoints.tips(source.id) if tip.id not in known)
@@ -97,7 +99,7 @@ def merge(space: Space, name: str, into: str = MAIN, *, dry_run: bool = False) -
                 writer.revise(failure, "retired", status="archived", comment="It was merged.")
         checkpoint = seal(writer, Checkpoint(message=f"Merge {source.name}", parents=new))
         if target.id == MAIN:
-            ledger.append(Disposition(branch_id=source.id, disposition="integrated"))
+            ledger.append(Disposition(branch_id=source.id, disposition="integrated", merged=True))
         carried = tuple(c for c in between(before, records) if not c.record.conflict)
         for change in (c for c in carried if c.kind == "added"):
             _warn_of_repeat(writer, change.record)

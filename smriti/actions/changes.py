@@ -87,7 +87,8 @@ def _change(old: Record | None, new: Record | None) -> Change | None:
     if old is None:
         return Change("reopened" if new.change == "revived" else "added", new)
     if old.content == new.content:
-        return None
+        came_back = new.change == "revived" and new.revision != old.revision
+        return Change("reopened", new, old) if came_back else None
     return Change(
         "reviewed" if old._replace(trust=new.trust).content == new.content else "edited", new, old
     )

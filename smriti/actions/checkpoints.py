@@ -166,7 +166,9 @@ def _with_descendants(ledger: Ledger, first: Checkpoint) -> dict[str, Checkpoint
 
 def _checked(draft: CheckpointDraft) -> Checkpoint:
     if not draft.message.strip():
-        raise BadInput("The checkpoint has no title.", "Give it a `message`, or pass -m TITLE.")
+        raise BadInput(
+            "The checkpoint has no title.", "Give it a `message` (in a shell, -m TITLE)."
+        )
     items = (*draft.records, *draft.done, *draft.retire)
     limits.at_most(limits.CHECKPOINT_ITEMS, "The checkpoint", items)
     return Checkpoint(

@@ -78,6 +78,8 @@ def drafted(space: Space, request: Request, task: Record | None) -> Claim:
     scope = drafts.words("The scope", request.scope.strip())
     if task and task.waits_for:
         space.warn(f"`{task.key}` is still blocked by {listed(task.waits_for)}.")
+    if task and task.conflict:
+        space.warn(f"`{task.key}` was changed in two ways at once: see `smriti conflicts`.")
     if task and task.assignee not in (None, space.actor.agent):
         space.warn(f"`{task.key}` is meant for {task.assignee}.")
     space.show([task] if task else [])

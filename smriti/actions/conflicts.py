@@ -71,6 +71,11 @@ def _named(writer: Writer, references: tuple[str, ...]) -> Conflict:
         return Conflict(records, "named together")
     if len(found := all_named_in(suspects(writer.ledger))) == 1:
         return found[0]
+    if not found and records[0].kind == "question":
+        raise NotFound(
+            f"`{references[0][:80]}` is a question, and in no conflict.",
+            "Answer it with `smriti record done ID --why ANSWER`.",
+        )
     problem = "is in several conflicts: name both sides" if found else "is in no conflict"
     raise NotFound(f"`{' '.join(references)[:80]}` {problem}.", "`smriti conflicts` lists them.")
 

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from smriti.actions.holders import finished_a_claim, is_callers
 from smriti.actions.queueing import queueable
 from smriti.actions.space import Space
 from smriti.model import drafts, limits
@@ -58,7 +59,8 @@ def leave(space: Space, word: Word) -> Left:
         retired = tuple(
             old
             for old in ledger.handoffs.unfinished(ledger.records.view)
-            if old.id in closed or _gives_way(old, handoff, began)
+            if old.id in closed
+            or (_gives_way(old, handoff, began) and not _is_in_other_hands(ledger, old))
         )
         stored = ledger.append(handoff._replace(replaces=tuple(old.id for old in retired)))
     if stored.outcome == "completed" and not stored.automatic:
@@ -85,9 +87,19 @@ def _began(space: Space) -> datetime:
     return min((one.started_at for one in own), default=END_OF_TIME)
 
 
+def _is_in_other_hands(ledger: Ledger, handoff: Handoff) -> bool:
+    """Of two who share a task, each speaks for their own part."""
+    claim = ledger.claims.get(handoff.claim or "")
+    return bool(claim and claim.status == "active" and not is_callers(ledger, claim))
+
+
 def _gives_way(old: Handoff, new: Handoff, began: datetime) -> bool:
+    if old.automatic and old.summary == new.summary:
+        return True
     # Two conversations with one host share a name. One that ran alongside did other work.
     if not old.task and old.session != new.session and old.created_at > began:
+        return False
+    if old.to and new.to and old.to != new.to:
         return False
     if new.automatic:
         return old.automatic and old.owner == new.owner
@@ -101,6 +113,12 @@ def _claim_meant(space: Space, ledger: Ledger, word: Word) -> Claim | None:
         task = ledger.records.find(word.task)
         return next((claim for claim in held if claim.task == task.id), None)
     held = [claim for claim in held if claim.task] or held
+    if (
+        held
+        and word.outcome in ("completed", "done")
+        and finished_a_claim(ledger, held[0].created_at)
+    ):
+        return None  # It reports the work that has ended, and not the work that goes on.
     if len({claim.task or claim.id for claim in held}) < 2 or word.automatic:
         return next(iter(held), None)
     if held[0].task:

@@ -1,7 +1,9 @@
 """Who holds a claim, and keeping out whoever has lost one."""
 
+from datetime import datetime
+
 from smriti.actions.space import Space
-from smriti.model.claims import Claim
+from smriti.model.claims import Claim, Release
 from smriti.model.errors import Contended
 from smriti.model.records import Record
 from smriti.model.text import one_line
@@ -17,6 +19,12 @@ def holder_of(ledger: Ledger, claim: Claim) -> str:
 
 def is_callers(ledger: Ledger, claim: Claim) -> bool:
     return (claim.agent, claim.session) == ledger.actor
+
+
+def finished_a_claim(ledger: Ledger, since: datetime) -> bool:
+    """Whether the caller has done so since then."""
+    ended = (ledger.claims.get(release.claim) for release in ledger.every(Release, since))
+    return any(claim and claim.status == "done" and is_callers(ledger, claim) for claim in ended)
 
 
 def fenced_out(ledger: Ledger, successor: Claim) -> Contended:

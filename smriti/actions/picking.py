@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from smriti.actions import claims, leases, radar, unmerged
+from smriti.actions import blockers, claims, leases, radar, unmerged
 from smriti.actions.space import Space
 from smriti.model.claims import LEASE_HOURS, Claim
 from smriti.model.errors import Contended, one_of
@@ -86,9 +86,10 @@ def _nothing_free(ledger: Ledger, live: list[Claim]) -> Contended:
     held = {claim.task_id for claim in live}
     reasons = Counter("claimed" if t.handle in held else _withheld(ledger, t) for t in open_tasks)
     why = ", ".join(f"{number} {reason}" for reason, number in reasons.most_common(6))
+    cycle = blockers.first_cycle(ledger.records, [task for task in open_tasks if task.waits_for])
     return Contended(
         f"No task is free. Of {counted(len(open_tasks), 'open task')}: {why}.",
-        "`smriti state` shows who is on what.",
+        f"Break the cycle: {cycle}." if cycle else "`smriti state` shows who is on what.",
     )
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from smriti.actions import evidence
+from smriti.actions import blockers, evidence
 from smriti.actions.space import Space
 from smriti.model.issues import Issue
 from smriti.model.links import Check
@@ -31,6 +31,9 @@ def validate(space: Space) -> Validation:
         records = {r.id: r for r in ledger.records.matching(Filter(status="standing"))}
         pieces = [piece for piece in ledger.links.all_evidence() if piece.record in records]
         dangling = [*_dangling_links(ledger, records), *_unknown_blockers(ledger, records)]
+        waiting = [record for record in records.values() if record.waits_for]
+        if cycle := blockers.first_cycle(ledger.records, waiting):  # Two machines each made half.
+            dangling.append(Issue("cycle", f"{cycle}.", (), "Edit --blocked-by of one of them."))
     checks: defaultdict[str, list[Check]] = defaultdict(list)
     for check in evidence.check_all(space, pieces):
         checks[check.evidence.record].append(check)

@@ -18,6 +18,7 @@ def attention(scene: Scene) -> list[Attention]:
         *_conflicts(scene),
         *_double_claims(scene),
         *observed,
+        *_late_for_a_merge(scene),
         *_undermined_tasks(scene),
         *_stalled_claims(scene),
         *_doubtful(scene),
@@ -45,6 +46,14 @@ def _double_claims(scene: Scene) -> Iterator[Attention]:
         who = listed([claim.agent for claim in claims])
         message = f"Double claim on {lock.replace(':', ' ', 1)}: {who}. One should abandon it."
         yield Attention("double_claim", message, tuple(claim.id for claim in claims))
+
+
+def _late_for_a_merge(scene: Scene) -> Iterator[Attention]:
+    """Another machine can write to a branch before it hears that the branch was merged."""
+    for branch_id in () if scene.past else scene.ledger.checkpoints.ahead_of_main():
+        if (branch := scene.ledger.branches.get(branch_id)).disposition == "integrated":
+            late = f"Branch {branch.name} has changes that came after its merge"
+            yield Attention("late_changes", f"{late}: `smriti merge {branch.name}`.", (branch.id,))
 
 
 def _undermined_tasks(scene: Scene) -> Iterator[Attention]:

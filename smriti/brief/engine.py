@@ -126,7 +126,7 @@ def _lengthen(fillings: list[_Filling], room: int) -> None:
             if room > 12 and "…" in text:
                 before = count(text)
                 longer, cost = _within(line, before + room)
-                if cost > before:
+                if len(longer) > len(text) and cost <= before + room:
                     filling.taken[index] = line, longer
                     room -= cost - before
 

@@ -41,7 +41,8 @@ def _reply(command: Command, name: str, caller: Caller, own: dict[str, Any]) -> 
         reply: Reply | None = command.function(caller, **own)
         return reply
     # An id is enough to tell the space from a folder that is attached to none.
-    with open_space(caller, about=own.get("reference")) as space:
+    about = own.get("reference") or next(iter(own.get("references", ())), None)
+    with open_space(caller, about=about) as space:
         try:
             reply = delivered(space, command.function(space, **own))
             text = reply.as_json() if wants_json() else reply.text.removesuffix("\n")

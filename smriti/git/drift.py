@@ -53,10 +53,20 @@ def commit_counts(theirs: str | None, ours: str | None) -> str:
     return f"rev-list --left-right --count {theirs}...{ours} --"
 
 
-def commits_since(repo: Repo, commit: str | None, limit: int, tip: str = "HEAD") -> list[Commit]:
+def commits_since(
+    repo: Repo, commit: str | None, limit: int, tip: str = "HEAD", made_after: float = 0
+) -> list[Commit]:
     """What `tip` has that `commit` lacks, newest first. Empty if git cannot tell."""
     if not is_commit_id(commit) or tip.startswith("-"):
         return []
     options = ("-z", "--no-show-signature", "--format=%h %s", f"--max-count={limit}")
-    log = run(repo.top, "log", *options, f"^{commit}", tip, "--", timeout=QUICK)
+    recent = [f"--max-age={int(made_after)}"] if made_after > 0 else []
+    log = run(repo.top, "log", *options, *recent, f"^{commit}", tip, "--", timeout=QUICK)
     return [Commit(*entry.partition(" ")[::2]) for entry in log.fields]
+
+
+def former_names(repo: Repo, path: str) -> list[str]:
+    """What a file was called before its last few renames. Empty if git cannot tell."""
+    options = ("-z", "--follow", "--diff-filter=R", "--name-status", "--format=", "--max-count=5")
+    log = run(repo.top, "log", *options, "--", f":(literal){path}", timeout=QUICK)
+    return log.fields[1::3]

@@ -82,6 +82,8 @@ class Disposition(NamedTuple):
     why: str = ""
     agent: str = ""
     created_at: datetime = EPOCH
+    merged: bool = False
+    """Whether a merge closed it, and not somebody's word."""
 
 
 LAST_CURSOR = 2**62

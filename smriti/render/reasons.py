@@ -52,9 +52,8 @@ def check(space: Space, found: list[Precedent]) -> Reply:
 
 
 def _lines(space: Space, one: Precedent) -> str:
-    rejected_for = one.verdict == "rejected" and one.record.comment
+
     return joined(
         f"- {record_line(space, one.record)}",
-        f"  Because: {one_line(rejected_for, 240)}" if rejected_for else "",
         one.current and f"  Now: {record_line(space, one.current)}",
     )

@@ -32,7 +32,7 @@ def record_line(space: Space, record: Record, width: int = 240) -> str:
     """A record in one line, without a bullet."""
     details = [
         *record.details,
-        record.status if record.status != "active" else "",
+        _status(record),
         record.trust if record.trust != "provisional" else "",
         "pinned" if record.pinned else "",
         "CONFLICT" if record.conflict else "",
@@ -40,6 +40,12 @@ def record_line(space: Space, record: Record, width: int = 240) -> str:
     said = one_line("; ".join(filter(None, details)))
     words = one_line(record.text + (f" — {record.why}" if record.why else ""), width)
     return f"{one_line(record.kind)}: {words}{said and f' ({said})'} [{space.short(record.id)}]"
+
+
+def _status(record: Record) -> str:
+    if record.status == "rejected" and record.comment:
+        return f"rejected: {one_line(record.comment, 240)}"
+    return record.status if record.status != "active" else ""
 
 
 def bullets(space: Space, records: Iterable[Record]) -> list[str]:

@@ -161,6 +161,21 @@ class Checkpoints:
             WHERE c.home = :home AND c.checkpoint = :id ORDER BY e.clock, e.id"""
         return list(self._rows.values(Record, source, id=checkpoint_id))
 
+    def ahead_of_main(self) -> list[str]:
+        """The branches that main has merged, and that hold something which it lacks."""
+        on_main = f"SELECT 1 FROM sees s WHERE s.home = :home AND s.branch = '{MAIN}'"
+        return self._rows.column(
+            f"""SELECT branch FROM (
+                    SELECT branch FROM revisions INDEXED BY revisions_loose
+                    WHERE home = :home AND loose = 1 AND (branch < '{MAIN}' OR branch > '{MAIN}')
+                    UNION SELECT branch FROM checkpoints k INDEXED BY checkpoints_at_tips
+                    WHERE home = :home AND tip = 1
+                    AND NOT EXISTS ({on_main} AND s.checkpoint = k.id)) ahead
+                WHERE EXISTS (SELECT 1 FROM events d
+                    WHERE d.subject = ahead.branch AND d.home = :home AND d.kind = 'disposition'
+                    AND json_extract(d.body, '$.merged'))"""
+        )
+
     def withdrawn(self, revisions: list[str]) -> list[Record]:
         """Those of these revisions that were made by a checkpoint that is now deleted."""
         deleted = "SELECT subject FROM events WHERE home = :home AND kind = 'deletion'"

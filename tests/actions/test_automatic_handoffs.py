@@ -126,3 +126,19 @@ def test_a_session_that_finished_and_committed_its_work_leaves_nothing(project, 
     chat.shell("claim", "done", "queue")
     chat.hook("session-end")
     assert standing(project) == []
+
+
+def test_older_commits_that_someone_merges_in_are_not_a_sessions_work(project, chat, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+    project.commit("theirs.py")
+    chat.hook("session-end")
+    assert standing(project) == []
+
+
+def test_sessions_that_saw_the_same_change_leave_one_handoff(project, chat):
+    other = Chat(project, "other")
+    other.hook("session-start", source="startup")
+    project.write("a.py", "x")
+    for one in (chat, other):
+        one.hook("session-end")
+    assert [handoff["files"] for handoff in standing(project)] == [["a.py"]]

@@ -179,3 +179,10 @@ def test_head_names_the_latest_checkpoint_wherever_one_is_taken(project, forked)
         project.json("checkpoint", "note", "head", "--text", "Good")["checkpoint"] == forked["id"]
     )
     assert not project.json("state", "--since", "head")["freshness"]["changed"]
+
+
+def test_a_conflict_is_resolved_by_its_id_from_any_folder(project, forked, tmp_path):
+    sides = conflict(project)
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    type(project)(elsewhere)("resolve", sides["Use MySQL"])
+    assert project.json("conflicts")["conflicts"] == []

@@ -81,3 +81,22 @@ def test_conversations_that_ran_side_by_side_keep_their_handoffs(project):
     third("state")
     third("handoff", "Both are further along")
     assert summaries(project) == ["Both are further along"]
+
+
+def test_reporting_one_task_finished_leaves_the_handoff_on_another(project):
+    project.checkpoint(tasks=[{"id": "a", "text": "Auth"}, {"id": "b", "text": "Billing"}])
+    for task in "ab":
+        project("claim", "create", "--task-id", task)
+    project("handoff", "Auth is half done", "--task-id", "a")
+    project("claim", "done", "b")
+    project("handoff", "Billing is finished", "--outcome", "completed")
+    assert summaries(project) == ["Auth is half done"]
+
+
+def test_those_who_share_a_task_or_address_others_keep_their_handoffs(project):
+    project.add("task", "Login", "--key", "login")
+    for agent in "pq":
+        project.as_(agent)("claim", "create", "--task-id", "login", "--share")
+        project.as_(agent)("handoff", f"{agent} is half way")
+        project("handoff", f"For {agent}", "--to", agent)
+    assert summaries(project) == ["For p", "For q", "p is half way", "q is half way"]

@@ -235,3 +235,17 @@ def test_a_decision_does_not_take_a_tasks_slug_by_accident(project):
 def test_a_blocker_may_name_a_task_beside_it_by_a_word(project):
     project.checkpoint(tasks=[{"text": "Write docs", "blocked_by": "tests"}, "Add tests"])
     assert project.json("claim", "done", project.json("claim", "next")["id"])["unblocked"]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("caf\udce9", "not UTF-8"), ("\u200b", "empty")])
+def test_a_text_that_would_be_stored_as_something_else_is_refused(project, text, cause):
+    assert cause in project("record", "add", "fact", text, code=1).err
+    assert project.texts() == []
+
+
+def test_a_task_that_was_finished_and_revived_meanwhile_counts_as_reopened(project):
+    project.checkpoint(tasks=[{"id": "t", "text": "Test it"}])
+    for verb in ("done", "revive"):
+        project("record", verb, "t")
+    (change,) = project.json("changes", "--since", "head")["changes"]
+    assert change["change"] == "reopened"

@@ -325,3 +325,29 @@ def test_doctor_tells_of_a_sync_that_could_not_reach_the_remote(git_team):
     Path(remote).rename(f"{remote}.away")
     first("sync", code=1)
     assert "The last sync, just now, failed" in first("doctor").out
+
+
+def test_a_write_that_missed_its_branchs_merge_needs_attention(git_team):
+    first, second = git_team.synced("second")
+    first.checkpoint()
+    first("fork", "head", "--branch", "side")
+    settle(first, second)
+    first.add("fact", "In time", "--branch", "side")
+    first("merge", "side")
+    assert first.json("state")["attention"] == []
+    second.add("fact", "Too late", "--branch", "side")
+    settle(first, second)
+    assert "came after its merge: `smriti merge side`" in first("state").out
+    assert first.json("merge", "side")["warnings"] == []
+    assert "Too late" in first.texts() and first.json("state")["attention"] == []
+
+
+def test_a_cycle_of_which_each_machine_made_half_is_reported(git_team):
+    first, second = git_team.synced("second")
+    first.checkpoint(tasks=[{"id": "api", "text": "API"}, {"id": "ship", "text": "Ship"}])
+    settle(first, second)
+    first("record", "edit", "api", "--blocked-by", "ship")
+    second("record", "edit", "ship", "--blocked-by", "api")
+    settle(first, second)
+    assert [issue["type"] for issue in first.json("validate")["issues"]] == ["cycle"]
+    assert "Break the cycle" in first("claim", "next", code=3).err

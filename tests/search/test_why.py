@@ -79,3 +79,18 @@ def test_a_route_in_brackets_is_a_name_and_backslashes_are_slashes(project):
     project.add("decision", "Render on the server", "--path", "app/[id]/page.tsx")
     assert reasons(project, "app/i/page.tsx") == {}
     assert reasons(project, "app\\[id]\\page.tsx") == {"Render on the server": "path"}
+
+
+def test_a_renamed_file_keeps_what_bore_on_it(project):
+    project.commit("old.py", "print('the kiln is hot')\n")
+    project.add("decision", "Print in English", "--path", "old.py")
+    project.git("mv", "old.py", "new.py")
+    project.git("commit", "-qm", "Rename")
+    assert reasons(project, "new.py") == {"Print in English": "former name"}
+
+
+def test_a_short_record_is_not_cut_where_there_is_room(project, space):
+    text = "Use a -> b mapping <fast> in Redis cache"
+    for number in range(20):
+        project.add("decision", text, "--key", f"k{number}", "--path", f"f{number}.py")
+        assert text in hints.before_edit(space, f"f{number}.py")
