@@ -293,3 +293,41 @@ def test_a_title_taken_from_an_item_leaves_out_its_annotations():
 def test_no_break_spaces_read_as_spaces():
     note = "## Open questions\n- Is it safe?\n\n## Tasks\n- [x] Build it\n  - Twice\n"
     assert records(note.replace(" ", "\xa0")) == records(note) != []
+
+
+@pytest.mark.parametrize(
+    ("item", "state"),
+    [
+        ("Couldn't get the linter to pass", "task"),
+        ("Began the export but did not finish", "task"),
+        ("Fixed the page where users could not log in", "done"),
+        ("Did not change the API", "done"),
+    ],
+)
+def test_work_listed_as_done_is_open_if_it_says_so(item, state):
+    assert said(f"## Done\n- {item}") == [f"{state}: {item}"]
+
+
+def test_an_attempt_that_showed_something_is_a_finding():
+    note = "## Tried\n- Profiling showed a hot loop\n- A bigger pool showed no gain"
+    assert [record.kind for record in records(note)] == ["finding", "failure"]
+
+
+@pytest.mark.parametrize(
+    "line", ["Nothing more to do.", "- If you'd like, I can add docs.", "Let me know how it goes!"]
+)
+def test_a_closing_remark_is_no_task(line):
+    assert records(f"## Next steps\n{line}") == []
+
+
+@pytest.mark.parametrize(
+    ("heading", "items", "kinds"),
+    [
+        ("Decisions & Tasks", ["One queue", "Write docs", "[ ] Docs"], "decision task task"),
+        ("Questions / Assumptions", ["We assume UTC", "Who pays?"], "assumption question"),
+        ("Next steps and questions", ["Add a retry?", "Add a cap"], "question task"),
+    ],
+)
+def test_an_item_takes_the_part_of_a_heading_that_it_plainly_fits(heading, items, kinds):
+    note = "\n- ".join([f"## {heading}", *items])
+    assert [record.kind for record in records(note)] == kinds.split()

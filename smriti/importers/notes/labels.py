@@ -12,6 +12,8 @@ class Meaning(NamedTuple):
     """A kind of record, or one of: title, objective, summary, why, paths, prose, aside."""
     mark: str = ""
     """One of: done, blocker, tried."""
+    also: tuple[str, ...] = ()
+    """The kinds that the rest of a heading such as `Decisions & next steps` names."""
 
     @property
     def is_record(self) -> bool:
@@ -148,11 +150,14 @@ def named(title: str) -> Meaning | None:
         return None
     if meaning := _TITLES.get(key := _key(title)):
         return meaning
+    first, *others = (_TITLES.get(_key(part)) for part in re.split(r"[/&+,]| and ", title))
+    if first and all(others):
+        also = tuple(part.role for part in others if part and part.is_record and not part.mark)
+        return first._replace(also=also) if first.is_record else first
     qualifier, _, noun = key.rpartition(" ")
     if noun in ("task", "todo", "step", "action", "approach", "idea") and qualifier in _TITLES:
         return _TITLES[qualifier] if _TITLES[qualifier].is_record else None
-    parts = [_TITLES.get(_key(part)) for part in re.split(r"[/&+,]| and ", title)]
-    return parts[0] if all(parts) else None
+    return None
 
 
 def suggested(title: str) -> Meaning | None:

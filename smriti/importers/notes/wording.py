@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from smriti.importers.notes import cues
 from smriti.importers.notes.labels import Meaning
 from smriti.model import limits
 from smriti.model.kinds import INTENTS
@@ -25,7 +26,8 @@ _NOTHING = re.compile(
     r"|no(?: \w+){0,2} (?:blocker|question|decision|issue|task|assumption|failure|risk|item)s?"
     r"|no|not applicable|see (?:above|below)|无|暂无|没有|なし|нет|ninguno|aucun|keine)"
     r"(?: (?:yet|so|far|at|the|this|moment|time|now|right|for|currently|known|identified|new|to"
-    r"|report|outstanding|open|made|today|session|here|noted|remaining|left|present|pending))*+"
+    r"|report|outstanding|open|made|today|session|here|noted|remaining|left|present|pending"
+    r"|do|else|more|further))*+"
     r"(?:(?:[.,;] | [—–(-]).*)?)?\W*+|<[^<>]*+>|\{\{.*\}\}"
 )
 _FIELD = r"id|key|slug|intent|priority|blocked[ _-]by|depends[ _]on|paths?|files?"
@@ -52,7 +54,6 @@ _BECAUSE = re.compile(
     r"|(?:,| [—–-]) since |[，,]? ?(?:因为|потому что )"
 )
 _DASH = re.compile(r" (?:[—–]|--?) |(?<=\w)——?(?=\w)")
-_CHOOSES = re.compile(r"(?i)(?:use|using|keep|drop|adopt|chose|avoid|prefer|no|skip|pin) ")
 _BOLD_LEAD = re.compile(r"^\*\*([^*:]++)(?::\*\*|\*\*:) (?=\S++ \S++ )")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z])(?!It |That |But )")
 _TRIED = re.compile(
@@ -60,15 +61,10 @@ _TRIED = re.compile(
     r"(?:to )?(?P<what>.{3,300}?)(?:(?:,| [—–-]|\.)? but |(?:,? and|,? which|[.,;:]| [—–-]) )"
     r"(?P<outcome>.*)"
 )
-_FAILED = re.compile(
-    r"(?i)n['’]?t (?:work|help|scale|fix)|not (?:work|help|scale)|no (?:luck|effect|good)|\btoo \w"
-    r"|\b(?:fail(?:ed|s)|broke|breaks|crashe[ds]|deadlock|reverted|gave up|timed out|worse|abandon)"
-)
 _DID_NOT_WORK = re.compile(
     r"(?i)(?:it |that |this )?(?:did(?: not|n['’]?t) work|failed)"
     r"(?:[,:;.]| [—–-]|,? because(?! of)|(?= because of)|$) ?"
 )
-_SUCCEEDED = re.compile(r"(?i)✅|(?<!never )\b(?:worked|works|fixed it|succeeded)\b")
 _DECIDED = re.compile(
     r"(?i)(?:(?:we|i)(?:['’]ve| have)? (?:also )?|(?=decided))"
     r"(?:(?:decided|agreed) (?:to|on|that) "
@@ -102,14 +98,20 @@ def unboxed(text: str) -> tuple[str, str]:
 
 def statement(meaning: Meaning, text: str, box: str = "") -> Draft | None:
     """The record that `text` makes in a section with this meaning, if it makes one."""
-    if meaning.role == "decision" and _CHOOSES.match(text[2:]):
+    if meaning.role == "decision" and cues.CHOOSES.match(text[2:]):
         text = _BOLD_LEAD.sub(r"\1 — ", text)
-    text, kind = _DECORATION.sub("", plain(text)), meaning.role
+    text = _DECORATION.sub("", plain(text))
+    meant = cues.meant(meaning, text, box)
+    return _drafted(meant, text, box) if meant else None
+
+
+def _drafted(meaning: Meaning, text: str, box: str) -> Draft | None:
+    kind = meaning.role
     if kind in ("task", "question") and (undone := _DONE.sub("", text)) != text:
         text, box = undone, "done"
     if text.startswith("~~") and "~~" in text[2:]:
         text, box = text[2:].partition("~~")[0], "done" if kind == "task" else "dropped"
-    if box == "dropped" or (meaning.mark == "tried" and _worked(text, box)):
+    if box == "dropped":
         return None
     draft = _annotated(Draft(kind), text)
     text = (draft.text or "").strip(" :")
@@ -122,10 +124,6 @@ def statement(meaning: Meaning, text: str, box: str = "") -> Draft | None:
     paths = tuple(dict.fromkeys([*(draft.paths or ()), *paths_in(text)]))[: limits.LIST_ITEMS]
     text, why = _reasoned(kind, text) if kind in _REASONED else (text, "")
     return draft._replace(text=text, why=why or None, paths=paths or None)
-
-
-def _worked(text: str, box: str) -> bool:
-    return box == "done" or bool(_SUCCEEDED.search(text) and not _FAILED.search(text))
 
 
 def paths_in(text: str) -> list[str]:
@@ -198,15 +196,15 @@ def _reasoned(kind: str, text: str) -> tuple[str, str]:
     found = _DASH.search(shielded) or (re.search(": ", shielded) if kind == "failure" else None)
     if found:
         said, why = text[: found.start()], text[found.end() :]
-        whole = said.count(" ") >= (1 if kind == "failure" else 2) or _CHOOSES.match(said)
-        if whole and " " in why and not _CHOOSES.match(why.removeprefix("no ")):
+        whole = said.count(" ") >= (1 if kind == "failure" else 2) or cues.CHOOSES.match(said)
+        if whole and " " in why and not cues.CHOOSES.match(why.removeprefix("no ")):
             return said, why
     return text, ""
 
 
 def _tried(sentence: str) -> tuple[str, str] | None:
     found = _TRIED.match(sentence)
-    if not found or not _FAILED.search(outcome := found["outcome"]):
+    if not found or not cues.FAILED.search(outcome := found["outcome"]):
         return None
     if found["what"].lower() in ("that", "this", "it again", "again"):
         return None

@@ -1,0 +1,59 @@
+"""Words by which an item says that it is something other than its section makes it."""
+
+import re
+
+from smriti.importers.notes.labels import TASK, Meaning
+
+CHOOSES = re.compile(r"(?i)(?:use|using|keep|drop|adopt|chose|avoid|prefer|no|skip|pin) ")
+FAILED = re.compile(
+    r"(?i)n['’]?t (?:work|help|scale|fix)|not (?:work|help|scale)|no (?:luck|effect|good)|\btoo \w"
+    r"|\b(?:fail(?:ed|s)|broke|breaks|crashe[ds]|deadlock|reverted|gave up|timed out|worse|abandon)"
+)
+_SUCCEEDED = re.compile(r"(?i)✅|(?<!never )\b(?:worked|works|fixed it|succeeded)\b")
+_SHOWED = re.compile(r"(?i)\b(?:showed|revealed|confirmed) (?!no\b|nothing|the same|same)")
+_UNFINISHED = re.compile(
+    r"(?i)(?:^|\bbut )(?:(?:we|i|it|is|was|were|have|still) ){0,3}"
+    r"(?:(?:could ?n[o'’]?t|unable to|failed to|ran out of time|unfinished|incomplete)\b"
+    r"|(?:did ?n[o'’]?t|haven['’]?t|not)(?: yet)? (?:finish|complete|done|get|manage))"
+)
+_OFFER = re.compile(
+    r"(?i)if you(?:['’]d| would)? (?:want|like|prefer),? i\b"
+    r"|(?:would you like|do you want|want) me to |let me know\b"
+)
+_PLAINLY = {
+    "question": re.compile(r".*[?？]$"),
+    "assumption": re.compile(r"(?i)(?:(?:we|i)(?:['’]\w{1,2}| am| are| have)? )?assum"),
+    "decision": re.compile(r"(?i)(?:we |i )?(?:use|keep|adopt|prefer|chose|decided|agreed) "),
+    "task": re.compile(
+        r"(?i)(?:add|write|fix|implement|test|update|run|check|verify|review|investigate|ask"
+        r"|finish|create|document|deploy|need to) "
+    ),
+}
+
+
+def meant(section: Meaning, text: str, box: str) -> Meaning | None:
+    """What an item in this section is, going by its own words. None where it is no record."""
+    section = _part(section, text, box)
+    if section.role != "question" and _OFFER.match(text):
+        return None
+    if section.mark == "done" and _UNFINISHED.search(text):
+        return TASK
+    if section.mark == "tried" and (box == "done" or worked(text)):
+        return None
+    if section.mark == "tried" and _SHOWED.search(text) and not FAILED.search(text):
+        return Meaning("finding")
+    return section
+
+
+def worked(outcome: str) -> bool:
+    return bool(_SUCCEEDED.search(outcome) and not FAILED.search(outcome))
+
+
+def _part(section: Meaning, text: str, box: str) -> Meaning:
+    """Under `Decisions & next steps`, the first part unless the item is plainly of another."""
+    if box and "task" in section.also and not section.mark:
+        return TASK
+    for role, cue in _PLAINLY.items():
+        if role in section.also and cue.match(text):
+            return Meaning(role)
+    return section
