@@ -331,3 +331,58 @@ def test_a_closing_remark_is_no_task(line):
 def test_an_item_takes_the_part_of_a_heading_that_it_plainly_fits(heading, items, kinds):
     note = "\n- ".join([f"## {heading}", *items])
     assert [record.kind for record in records(note)] == kinds.split()
+
+
+def test_a_pull_request_template_gives_no_tasks():
+    form = "## Type of change\n- [ ] Docs\n## Checklist\n- [ ] Lint passes\n"
+    assert said(f"{form}## Test plan\n- [ ] Try it") == ["task: Try it"]
+    assert said("## Checklist\n- [x] My code is formatted\n- [ ] Lint passes") == []
+    assert said("## Checklist\n- [ ] Tag it") == ["task: Tag it"]
+
+
+@pytest.mark.parametrize("title", ["### 1. Retries", "**Retries**"])
+@pytest.mark.parametrize("bullet", ["", "- "])
+def test_a_decision_under_its_topic_is_one_record(title, bullet):
+    note = f"## Decisions\n{title}\n{bullet}**Decision:** Stop at 3\n{bullet}**Why:** it is cheap"
+    (record,) = records(note)
+    assert (record.text, record.why) == ("Stop at 3", "it is cheap")
+
+
+def test_each_decision_under_a_topic_keeps_its_own_reason():
+    note = "## Decisions\n### Retries\nContext: flaky\nDecision: A\nWhy: a\nDecision: B\nWhy: b"
+    assert records(note) == [
+        Draft("decision", "A", why="a", body="Retries\nContext: flaky"),
+        Draft("decision", "B", why="b"),
+    ]
+
+
+def test_a_question_is_no_decision():
+    extraction = extract("# T\n## Decisions\n### Why a queue?\nLoad is uneven.")
+    assert (extraction.draft.records, extraction.unparsed) == ((), 2)
+
+
+def test_a_line_that_only_points_at_code_is_no_task():
+    note = "## Next steps\n{}:\n```\nmake\n```"
+    assert said(note.format("Run the following")) == ["artifact: Run the following: make"]
+    assert "task: Rebuild the index" in said(note.format("Rebuild the index"))
+
+
+@pytest.mark.parametrize("note", ["Q: Who? A: Mia", "Q: Who?\nA: Mia", "- Q: Who?\n  - A: Mia"])
+def test_an_answered_question_is_done(note):
+    assert records(note) == [Draft("question", "Who?", body="A: Mia", status="done")]
+
+
+@pytest.mark.parametrize("note", ["Q: Who? A: TBD", "- Q: Who?\n  - A: Mia\n  - B: Raj"])
+def test_a_question_with_no_answer_yet_stays_open(note):
+    assert [record.status for record in records(note)] == [None]
+
+
+def test_a_section_of_reasons_belongs_to_no_one_item_of_a_list():
+    note = "**Done**\n{}- Cap it\n\n**Why**\n- it grew"
+    assert [record.why for record in records(note.format("- Log it\n"))] == [None, None]
+    assert [record.why for record in records(note.format(""))] == ["it grew"]
+
+
+def test_a_cancelled_row_leaves_nothing_behind():
+    draft = extract("# T\n| Task | Status | Notes |\n|-|-|-|\n| Port | Cancelled | moot |").draft
+    assert (draft.records, draft.summary) == ((), "")

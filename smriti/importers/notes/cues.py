@@ -9,6 +9,7 @@ FAILED = re.compile(
     r"(?i)n['’]?t (?:work|help|scale|fix)|not (?:work|help|scale)|no (?:luck|effect|good)|\btoo \w"
     r"|\b(?:fail(?:ed|s)|broke|breaks|crashe[ds]|deadlock|reverted|gave up|timed out|worse|abandon)"
 )
+ATTESTS = re.compile(r"(?i)i(?: have|['’]ve) (?!to )|my (?:code|changes?|pr) ")
 _SUCCEEDED = re.compile(r"(?i)✅|(?<!never )\b(?:worked|works|fixed it|succeeded)\b")
 _SHOWED = re.compile(r"(?i)\b(?:showed|revealed|confirmed) (?!no\b|nothing|the same|same)")
 _UNFINISHED = re.compile(

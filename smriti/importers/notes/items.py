@@ -1,8 +1,10 @@
 """Reading list items, table rows and code, each with all that is inside it."""
 
-from smriti.importers.notes import wording
+from smriti.importers.notes import cues, wording
 from smriti.importers.notes.artifacts import artifact
 from smriti.importers.notes.labels import (
+    CHECKLIST,
+    FORM,
     PROSE,
     TASK,
     TEXT_ROLES,
@@ -30,10 +32,11 @@ def read(sheet: Sheet, block: Block, place: Place, caption: str = "") -> None:
     if len(block.text) > limits.TEXT_CHARS or not block.text.strip():
         return
     if block.shape != "code":
-        section, block = as_item(block, section) if block.shape == "row" else (section, block)
-        inside = _item(sheet, block, section, owner)
-        for child in block.children:
-            read(sheet, child, inside)
+        section, item = as_item(block, section) if block.shape == "row" else (section, block)
+        section, owner = _item(sheet, item, section, owner)
+        if owner or block.shape != "row":  # A row's other cells say nothing without it.
+            for child in item.children:
+                read(sheet, child, (section, owner))
     elif owner and owner.draft.kind == "procedure":
         sheet.add_detail(owner, block)
     else:
@@ -58,10 +61,15 @@ def read_labelled(sheet: Sheet, block: Block, said: Labelled, box: str = "") -> 
 def _item(sheet: Sheet, block: Block, section: Meaning, owner: Entry | None) -> Place:
     """Take one item, and return the place of the blocks inside it."""
     box, text = wording.unboxed(block.text)
+    if _fills_a_form(sheet, section, text):
+        return FORM, None
     said = labelled(text)
     if not box and (inner := _section_opened(block, said, owner)):
         sheet.use(block, says_nothing=True)
         return inner, None
+    if owner and owner.is_settled_by(said):
+        sheet.add_detail(owner, block)
+        return section, owner
     if said.meaning and said.rest and (said.meaning.is_record or not (owner or section.is_record)):
         is_done = section.mark == "done" and text.lstrip("*").lower().startswith("task")
         box = box or ("done" if is_done else "")
@@ -88,6 +96,13 @@ def _plain_item(sheet: Sheet, block: Block, section: Meaning) -> Place:
         return PROSE, None
     box, text = wording.unboxed(block.text)
     return PROSE, sheet.add(section, text, block, box)
+
+
+def _fills_a_form(sheet: Sheet, section: Meaning, text: str) -> bool:
+    """A checklist is work to do, until the note shows itself to be a pull request's template."""
+    if section == FORM or (section == CHECKLIST and cues.ATTESTS.match(text)):
+        sheet.is_form = True
+    return sheet.is_form and section in (FORM, CHECKLIST)
 
 
 def _section_opened(item: Block, said: Labelled, owner: Entry | None) -> Meaning | None:

@@ -11,7 +11,7 @@ class Meaning(NamedTuple):
     role: str
     """A kind of record, or one of: title, objective, summary, why, paths, prose, aside."""
     mark: str = ""
-    """One of: done, blocker, tried."""
+    """One of: done, blocker, tried, forbidden, checklist, form, options."""
     also: tuple[str, ...] = ()
     """The kinds that the rest of a heading such as `Decisions & next steps` names."""
 
@@ -23,6 +23,8 @@ class Meaning(NamedTuple):
 PROSE = Meaning("prose")
 TASK = Meaning("task")
 WHY = Meaning("why")
+CHECKLIST = Meaning("task", "checklist")
+FORM = Meaning("aside", "form")
 TEXT_ROLES = ("title", "objective", "summary")
 
 # Names are in the singular and without filler. Those after the bar are too common in sentences to
@@ -47,9 +49,11 @@ _NAMES = {
     " 任务, 下一步, タスク,"
     " 次のステップ, задача, задачи, дальше, следующие шаги, tarea, próximo paso, tâche,"
     " prochaine étape, aufgabe, aufgaben, nächste schritte, 할 일 | left, left to do, backlog,"
-    " pending, outstanding, plan, checklist, not done, not started, unfinished, incomplete, open,"
+    " pending, outstanding, plan, not done, not started, unfinished, incomplete, open,"
     " future, upcoming, later, to be done, need to be done, need doing, do next, to do next,"
     " next session, next agent, tomorrow, priority, loose end, doing, resume here, pick up here",
+    CHECKLIST: "| checklist",
+    FORM: "| type of change, change type, pr type, pr checklist, pull request checklist",
     Meaning("task", "done"): "done, completed, finished, shipped, accomplished, 已完成, 完成, 完了,"
     " сделано, hecho, erledigt, 완료 | did, got done, accomplishment, implemented, fixed,"
     " delivered, complete, completed task, task completed, task done, done task,"

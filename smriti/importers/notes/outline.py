@@ -96,6 +96,8 @@ class _Walk:
     def _continues(self, before: str, line: str, number: int, start: int) -> bool:
         if labelled(line).meaning or line.startswith(("- ", "* ")):
             return False
+        if before.rstrip("*").endswith("?") and line.lstrip("*").startswith(("A:", "Answer:")):
+            return True
         if before.endswith((":", "**")) and len(before) < _WRAPS_AT:
             return False
         if self._margin(number) > self._margin(start) or _UNFINISHED.search(before[-12:]):

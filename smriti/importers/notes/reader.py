@@ -21,6 +21,8 @@ from smriti.model import limits
 _EDGE = Block("rule", "", 0, 0)
 _BOLD = re.compile(r"\W{0,4}?(?:\d{1,2}\. )?(\*\*|__)(?:(?!\1).){1,200}+\1:?")
 _NUMBER = re.compile(r"^[A-Z]?\d{1,3}[.):] ")
+_POINTS = re.compile(r"(?i)\b(?:this|these|following|below)(?: (?:first|next|commands?))?$")
+"""How a line ends that says nothing without the code under it: `Run this first`."""
 _TITLE_ROLES = ("prose", "aside", "title", "why", "paths")
 """A first heading with one of these meanings, such as `Notes`, is the title all the same."""
 
@@ -39,8 +41,12 @@ class Reader:
 
     def read(self, blocks: Sequence[Block]) -> Sheet:
         padded = [_EDGE, *blocks, _EDGE]
+        listed = 0
         for above, block, after in zip(padded, blocks, padded[2:], strict=False):
             self.sheet.see(block)
+            if listed > 1 and block.shape != "item" and named(wording.title(block.text)) == WHY:
+                self.sheet.latest = None  # A section of reasons is about the whole list above it.
+            listed = listed + 1 if block.shape in ("item", "row") else 0
             if len(block.text) > limits.TEXT_CHARS:
                 self.sheet.add_prose(block)
             elif block.shape == "heading":
@@ -54,6 +60,7 @@ class Reader:
             else:
                 items.read(self.sheet, block, (self._section, self._owner))
                 self._taken = "item"
+        self.sheet.close()
         return self.sheet
 
     @property
@@ -93,7 +100,7 @@ class Reader:
             self.sheet.use(block, says_nothing=True)
             return meaning, None
         if stated := self._stated_by(text, after):
-            return PROSE, self.sheet.add(stated, _NUMBER.sub("", text), block)
+            return PROSE, self.sheet.add_titled(stated, _NUMBER.sub("", text), block)
         if self._section.role in TEXT_ROLES:
             return PROSE, None
         if self._section.is_record:
@@ -132,7 +139,8 @@ class Reader:
 
     def _labelled(self, block: Block, label: Meaning, said: Labelled, after: Block) -> None:
         is_detail = label.role in ("why", "paths") or (self._owner and not label.is_record)
-        if is_detail and (owner := self._owner or self.sheet.latest):
+        owner = self._owner or self.sheet.latest
+        if owner and (is_detail or (self._owner and owner.is_settled_by(said))):
             self.sheet.add_detail(owner, block)
             return
         self._open(PROSE if self._label else None)
@@ -141,7 +149,7 @@ class Reader:
         runs_on = label.role == "summary" and after.shape == "line" and not after.level
         if runs_on or (list_follows and (said.plural or label.role in TEXT_ROLES)):
             self._open(label)
-        elif list_follows:
+        elif list_follows or (entry and self._owner and label.role == self._owner.draft.kind):
             self._owner = entry
         self._taken = "item"
 
@@ -150,9 +158,10 @@ class Reader:
         text = wording.title(block.text).rstrip(":")
         if self._label and self._taken and not (is_bold and self._owner):
             self._open(PROSE)
-        may_state = is_bold or after.shape == "code" or _is_how_to(text)
+        names_code = after.shape == "code" and not _POINTS.search(text)
+        may_state = is_bold or names_code or _is_how_to(text)
         if may_state and (meaning := self._stated_by(text, after)):
-            self._owner = self.sheet.add(meaning, _NUMBER.sub("", text), block)
+            self._owner = self.sheet.add_titled(meaning, _NUMBER.sub("", text), block)
             self._taken = "line"
         elif self._owner and not self._section.is_record:
             self.sheet.add_detail(self._owner, block)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from smriti.importers.notes import wording
-from smriti.importers.notes.labels import WHY, Meaning, labelled
+from smriti.importers.notes.labels import WHY, Labelled, Meaning, labelled
 from smriti.importers.notes.outline import Block
 from smriti.importers.notes.tidy import too_many
 from smriti.model import limits
@@ -20,11 +20,19 @@ class Entry:
     def __init__(self, draft: Draft, block: Block) -> None:
         self.draft = draft
         self.span = (block.first, block.last)
+        self.lines = [block.first]
+        """Where each of its blocks starts."""
+        self.is_topic = False
+        """Whether it is a decision known only by its title, which a `Decision:` may yet state."""
+
+    def is_settled_by(self, said: Labelled) -> bool:
+        return self.is_topic and said.meaning == Meaning("decision") and bool(said.rest)
 
 
 class Sheet:
     def __init__(self) -> None:
         self.title = ""
+        self.is_form = False
         self.latest: Entry | None = None
         """The record that a reason with no other owner belongs to."""
         self._entries: dict[tuple[str, ...], Entry] = {}
@@ -57,6 +65,11 @@ class Sheet:
         self.latest = self.add_draft(draft, block) if draft else None
         return self.latest
 
+    def add_titled(self, meaning: Meaning, title: str, block: Block) -> Entry | None:
+        if entry := self.add(meaning, title, block):
+            entry.is_topic = entry.draft.kind == "decision"
+        return entry
+
     def add_draft(self, draft: Draft, block: Block) -> Entry:
         """A record that the note has already stated stays one, and is done if either says so."""
         self.use(block)
@@ -75,7 +88,12 @@ class Sheet:
 
     def add_detail(self, entry: Entry, block: Block, is_reason: bool = False) -> None:
         block = block._replace(text=f"Why: {block.text}") if is_reason else block
-        if detailed := _detailed(entry.draft, block):
+        if entry.is_settled_by(said := labelled(wording.unboxed(block.text)[1])):
+            detailed, entry.is_topic = _settled(entry.draft, said.rest), False
+        else:
+            detailed = _detailed(entry.draft, block)
+        if detailed:
+            entry.lines.append(block.first)
             entry.draft, entry.span = detailed, (entry.span[0], max(entry.span[1], block.last))
             self.use(block)
 
@@ -93,6 +111,14 @@ class Sheet:
         """Prose is the summary of a note that has no other."""
         if block.shape == "line":
             self._texts["prose"].append(block)
+
+    def close(self) -> None:
+        """Settle what had to wait for a record's last detail."""
+        for identity, entry in list(self._entries.items()):
+            if entry.draft.kind == "question":
+                entry.draft = wording.answered(entry.draft)
+            elif entry.is_topic and (entry.draft.text or "").endswith("?"):
+                self._used.difference_update(self._entries.pop(identity).lines)
 
     def entries(self) -> list[Entry]:
         return list(self._entries.values())
@@ -144,6 +170,14 @@ class Sheet:
     def unparsed(self) -> int:
         """Ask last, since the message and the summary use lines too."""
         return sum(b.last - b.first + 1 for b in self._blocks if b.first not in self._used)
+
+
+def _settled(topic: Draft, text: str) -> Draft | None:
+    """The decision that `text` states, with its title and what came before it as the body."""
+    if not (draft := wording.statement(Meaning("decision"), text)):
+        return None
+    body = "\n".join(filter(None, [topic.text, topic.body]))[: limits.TEXT_CHARS]
+    return draft._replace(body=body, why=draft.why or topic.why, key=draft.key or topic.key)
 
 
 def _detailed(draft: Draft, block: Block) -> Draft | None:

@@ -55,6 +55,10 @@ _BECAUSE = re.compile(
 )
 _DASH = re.compile(r" (?:[—–]|--?) |(?<=\w)——?(?=\w)")
 _BOLD_LEAD = re.compile(r"^\*\*([^*:]++)(?::\*\*|\*\*:) (?=\S++ \S++ )")
+_BEFORE_ANSWER = re.compile(r"(?<=\?) (?:[—–→-] )?(?=(?:A|Answer): )")
+_ANSWER = re.compile(
+    r"(?im)^(?:A|Answer): (?!\?|tb[ad]|unknown|unclear|pending|not sure|none yet|no idea)"
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z])(?!It |That |But )")
 _TRIED = re.compile(
     r"(?i)(?:(?:we|i)(?:['’]ve| have)? )?(?:(?:also|first|already|initially) )?(?:tried|attempted) "
@@ -124,6 +128,15 @@ def _drafted(meaning: Meaning, text: str, box: str) -> Draft | None:
     paths = tuple(dict.fromkeys([*(draft.paths or ()), *paths_in(text)]))[: limits.LIST_ITEMS]
     text, why = _reasoned(kind, text) if kind in _REASONED else (text, "")
     return draft._replace(text=text, why=why or None, paths=paths or None)
+
+
+def answered(question: Draft) -> Draft:
+    """Done, if an answer follows. An `A:` with a `B:` after it is only an option."""
+    asked, *answer = _BEFORE_ANSWER.split(question.text or "", maxsplit=1)
+    body = "\n".join(filter(None, [*answer, question.body]))
+    if not _ANSWER.search(body) or re.search(r"\bB: ", body):
+        return question
+    return question._replace(text=asked, body=body, status="done")
 
 
 def paths_in(text: str) -> list[str]:
