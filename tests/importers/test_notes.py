@@ -386,3 +386,30 @@ def test_a_section_of_reasons_belongs_to_no_one_item_of_a_list():
 def test_a_cancelled_row_leaves_nothing_behind():
     draft = extract("# T\n| Task | Status | Notes |\n|-|-|-|\n| Port | Cancelled | moot |").draft
     assert (draft.records, draft.summary) == ((), "")
+
+
+@pytest.mark.parametrize(
+    ("note", "message"),
+    [
+        ("# Plan\n- Ship it", "Plan"),
+        ("# Status\nIt works.", "Status"),
+        ("## Decisions\n- Use Redis", "Decisions"),
+        ("## Decisions\n- Use Redis\n## Goal\nFast quotes", "Fast quotes"),
+        ("## Summary\nIt works.", "It works."),
+        ("# Status\nTitle: Quotes", "Quotes"),
+    ],
+)
+def test_a_note_that_opens_with_a_section_is_not_named_after_an_item(note, message):
+    assert extract(note).draft.message == message
+
+
+def test_a_title_still_opens_its_section():
+    assert said("# Findings\n- It leaks") == ["finding: It leaks"]
+
+
+def test_what_a_tool_adds_is_neither_title_nor_summary():
+    draft = extract(
+        "This session is being continued from a previous conversation.\n\n"
+        "Analysis:\nFirst things first.\n\nGoal: Fast quotes\n\nCo-Authored-By: A <a@example.com>"
+    ).draft
+    assert (draft.message, draft.summary) == ("Fast quotes", "First things first.")

@@ -124,15 +124,26 @@ class Sheet:
         return list(self._entries.values())
 
     def message(self) -> str:
-        """The title, or else the first line that is more than a label."""
         if self.title or not self._blocks:
             return self.title
-        block = next((b for b in self._blocks if b.first not in self._labels), self._blocks[0])
+        block = self._headline()
         line = block.text.strip()[:1000].partition("\n")[0]
         if block.shape == "line":
             self.use(block)
         said = wording.title(labelled(line).rest or wording.unboxed(line)[1])
         return one_line(wording.unannotated(said) or line, _TITLE_CHARS)
+
+    def _headline(self) -> Block:
+        """The block that stands in for a title. An item comes last, since it may be reversed."""
+        opening = self._blocks[0]
+        is_heading = opening.shape == "heading"
+        if is_heading and opening.level == 1:
+            return opening
+        if self._texts["objective"] and (opening.first in self._labels or opening.text[-1] == ":"):
+            return self._texts["objective"][0]
+        first = next((b for b in self._blocks if b.first not in self._labels), opening)
+        is_record = any(entry.span[0] == first.first for entry in self._entries.values())
+        return opening if is_heading and is_record and first.shape != "line" else first
 
     def objective(self) -> str:
         return "".join(self._joined(self._texts["objective"]))

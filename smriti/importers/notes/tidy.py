@@ -23,6 +23,11 @@ _FRONT_KEPT = re.compile(
     r"|next(?:_steps)?|blockers|failures)\s*+[:=]\s*+(?:[|>]-?$|\[\]$)?(.*)",
     re.IGNORECASE,
 )
+_BOILERPLATE = re.compile(
+    r"(?i)This session is being continued from a previous conversation|Co-Authored-By: "
+    r"|🤖 Generated with "
+)
+"""How the lines start that a tool adds to what its agent wrote."""
 _REPAIRS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -120,7 +125,9 @@ def _repaired(lines: list[str]) -> list[str]:
     """With bullets and headings made regular. Counting items here refuses a huge note quickly."""
     items = cells = shift = 0
     for number in _outside_code(lines):
-        line = _ODD_SPACE.sub(" ", lines[number])
+        if _BOILERPLATE.match(line := _ODD_SPACE.sub(" ", lines[number])):
+            lines[number] = ""
+            continue
         for pattern, replacement in () if line[0].isalpha() else _REPAIRS:
             line = pattern.sub(replacement, line) if pattern.match(line) else line
         is_item, margin = bool(_ITEM.match(line)), len(line) - len(line.lstrip())
