@@ -413,3 +413,21 @@ def test_what_a_tool_adds_is_neither_title_nor_summary():
         "Analysis:\nFirst things first.\n\nGoal: Fast quotes\n\nCo-Authored-By: A <a@example.com>"
     ).draft
     assert (draft.message, draft.summary) == ("Fast quotes", "First things first.")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "record"),
+    [
+        ("We chose TOML over YAML", "decision: We chose TOML over YAML"),
+        ("I decided not to cache it", "decision: I decided not to cache it"),
+        ("- Agreed to freeze the API", "decision: freeze the API"),
+        ("going with TOML instead of YAML", "decision: going with TOML instead of YAML"),
+        ("It builds. The next step is to sign the app", "task: sign the app"),
+        ("We still need to sign the app", "task: sign the app"),
+        ("Going with TOML instead of YAML would break it.", None),
+        ("Do we still need to sign the app?", None),
+        ("We still need to fix that.", None),
+    ],
+)
+def test_prose_gives_what_it_states_outright(sentence, record):
+    assert said(sentence) == ([record] if record else [])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from smriti.importers.notes import wording
 from smriti.importers.notes.labels import WHY, Labelled, Meaning, labelled
 from smriti.importers.notes.outline import Block
+from smriti.importers.notes.prose import told_in
 from smriti.importers.notes.tidy import too_many
 from smriti.model import limits
 from smriti.model.records import Draft
@@ -84,7 +85,7 @@ class Sheet:
 
     def add_told(self, block: Block) -> bool:
         """Add the records that a block of prose states. Says whether there were any."""
-        return bool([self.add_draft(draft, block) for draft in wording.told_in(block.text)])
+        return bool([self.add_draft(draft, block) for draft in told_in(block.text)])
 
     def add_detail(self, entry: Entry, block: Block, is_reason: bool = False) -> None:
         block = block._replace(text=f"Why: {block.text}") if is_reason else block

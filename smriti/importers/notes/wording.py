@@ -1,7 +1,6 @@
 """Reading one statement: its markup, its annotations, its reason and the files that it names."""
 
 import re
-from collections.abc import Iterator
 
 from smriti.importers.notes import cues
 from smriti.importers.notes.labels import Meaning
@@ -59,7 +58,6 @@ _BEFORE_ANSWER = re.compile(r"(?<=\?) (?:[—–→-] )?(?=(?:A|Answer): )")
 _ANSWER = re.compile(
     r"(?im)^(?:A|Answer): (?!\?|tb[ad]|unknown|unclear|pending|not sure|none yet|no idea)"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z])(?!It |That |But )")
 _TRIED = re.compile(
     r"(?i)(?:(?:we|i)(?:['’]ve| have)? )?(?:(?:also|first|already|initially) )?(?:tried|attempted) "
     r"(?:to )?(?P<what>.{3,300}?)(?:(?:,| [—–-]|\.)? but |(?:,? and|,? which|[.,;:]| [—–-]) )"
@@ -68,12 +66,6 @@ _TRIED = re.compile(
 _DID_NOT_WORK = re.compile(
     r"(?i)(?:it |that |this )?(?:did(?: not|n['’]?t) work|failed)"
     r"(?:[,:;.]| [—–-]|,? because(?! of)|(?= because of)|$) ?"
-)
-_DECIDED = re.compile(
-    r"(?i)(?:(?:we|i)(?:['’]ve| have)? (?:also )?|(?=decided))"
-    r"(?:(?:decided|agreed) (?:to|on|that) "
-    r"|(?=chose |settled on |went with |decided (?:against|not) ))"
-    r"(?P<what>.{6,}[^?:])$"
 )
 
 
@@ -200,8 +192,8 @@ def with_field(draft: Draft, name: str, value: str, bare: bool = True) -> Draft 
 
 def _reasoned(kind: str, text: str) -> tuple[str, str]:
     """A statement and its reason. One that would not make sense alone is left whole."""
-    if kind == "failure" and (tried := _tried(text)):
-        return tried
+    if kind == "failure" and (attempt := tried(text)):
+        return attempt
     shielded = _SHIELDED.sub(lambda found: "_" * len(found[0]), text)
     if (found := _BECAUSE.search(shielded)) and found.start() > 1:
         why = text[found.end() :]
@@ -215,7 +207,8 @@ def _reasoned(kind: str, text: str) -> tuple[str, str]:
     return text, ""
 
 
-def _tried(sentence: str) -> tuple[str, str] | None:
+def tried(sentence: str) -> tuple[str, str] | None:
+    """What a sentence says was tried, and how it failed."""
     found = _TRIED.match(sentence)
     if not found or not cues.FAILED.search(outcome := found["outcome"]):
         return None
@@ -223,20 +216,3 @@ def _tried(sentence: str) -> tuple[str, str] | None:
         return None
     verdict = _DID_NOT_WORK.match(outcome)
     return found["what"], (outcome[verdict.end() :] if verdict else outcome)
-
-
-def told_in(prose: str) -> Iterator[Draft]:
-    """The failures and decisions that prose states in so many words."""
-    low = prose.lower()
-    if not any(
-        cue in low
-        for cue in ("tried", "attempted", "decided", "chose", "agreed", "settled", "went with")
-    ):
-        return
-    for sentence in _SENTENCE_END.split(title(prose) if len(prose) < 1000 else plain(prose)):
-        if tried := _tried(sentence):
-            yield Draft("failure", tried[0], why=tried[1] or None)
-        elif (found := _DECIDED.match(sentence)) and (
-            draft := statement(Meaning("decision"), found["what"])
-        ):
-            yield draft
