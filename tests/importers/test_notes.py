@@ -431,3 +431,63 @@ def test_what_a_tool_adds_is_neither_title_nor_summary():
 )
 def test_prose_gives_what_it_states_outright(sentence, record):
     assert said(sentence) == ([record] if record else [])
+
+
+@pytest.mark.parametrize(
+    ("item", "found"),
+    [
+        ("~~Use YAML~~ Use TOML, because it is typed", ["decision: Use TOML"]),
+        ("~~Limit of 5~~ → Limit of 9", ["decision: Limit of 9"]),
+        ("~~Use YAML~~ no longer needed", []),
+        ("~~Use YAML~~ Too loose", []),
+    ],
+)
+def test_a_struck_out_decision_gives_way_to_its_replacement(item, found):
+    assert said(f"## Decisions\n- {item}") == found
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "• Updated Plan\n  └ ✔ Read it\n    ✔ Fix it\n    □ Ship it",
+        "⏺ Update Todos\n  ⎿  ☒ Read it\n     ☒ Fix it\n     ☐ Ship it",
+    ],
+)
+def test_a_plan_pasted_from_a_terminal_gives_its_tasks(plan):
+    assert said(plan) == ["done: Read it", "done: Fix it", "task: Ship it"]
+
+
+def test_the_ticks_of_a_test_run_are_no_tasks():
+    assert records("Parser\n  ✔ reads a header\n  ✔ reads a row") == []
+
+
+def test_a_prohibition_keeps_its_negation():
+    assert said("## Do NOT\n- Edit the lock file\n- Never force-push") == [
+        "preference: Do not: Edit the lock file",
+        "preference: Never force-push",
+    ]
+
+
+@pytest.mark.parametrize(
+    "note", ["## Not yet implemented\n- Undo", "9. Optional Next Step:\n   Undo"]
+)
+def test_work_still_to_come_is_a_task(note):
+    assert said(note) == ["task: Undo"]
+
+
+@pytest.mark.parametrize(
+    ("options", "found"),
+    [
+        ("- YAML: loose\n- TOML (chosen): typed", ["failure: YAML: loose"]),
+        ("- YAML (rejected)\n- TOML", ["failure: YAML (rejected)"]),
+        ("- YAML: loose\n- TOML: typed", []),
+    ],
+)
+def test_an_option_is_a_failure_only_once_it_is_passed_over(options, found):
+    assert said(f"# Format\n## Options considered\n{options}") == found
+
+
+@pytest.mark.parametrize("heading", ["# Sync", "## Tried"])
+def test_a_table_of_attempts_gives_those_that_failed(heading):
+    note = f"{heading}\n| Approach | Result |\n|-|-|\n| rsync | Failed: slow |\n| tar | Worked |"
+    assert records(note) == [Draft("failure", "rsync", why="Failed: slow")]

@@ -1,8 +1,11 @@
 """Words by which an item says that it is something other than its section makes it."""
 
 import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from smriti.importers.notes.labels import TASK, Meaning
+from smriti.importers.notes.outline import Block
 
 CHOOSES = re.compile(r"(?i)(?:use|using|keep|drop|adopt|chose|avoid|prefer|no|skip|pin) ")
 FAILED = re.compile(
@@ -17,6 +20,9 @@ _UNFINISHED = re.compile(
     r"(?:(?:could ?n[o'’]?t|unable to|failed to|ran out of time|unfinished|incomplete)\b"
     r"|(?:did ?n[o'’]?t|haven['’]?t|not)(?: yet)? (?:finish|complete|done|get|manage))"
 )
+_VERDICT = r"(?i)(?:[(\[]|[:—–-] )\**+(?:{})\**+(?:[)\].,:;]|$| because)"
+_CHOSEN = re.compile(_VERDICT.format("chosen|selected|accepted|picked"))
+_REJECTED = re.compile(_VERDICT.format("rejected|ruled out|not chosen"))
 _OFFER = re.compile(
     r"(?i)if you(?:['’]d| would)? (?:want|like|prefer),? i\b"
     r"|(?:would you like|do you want|want) me to |let me know\b"
@@ -37,6 +43,8 @@ def meant(section: Meaning, text: str, box: str) -> Meaning | None:
     section = _part(section, text, box)
     if section.role != "question" and _OFFER.match(text):
         return None
+    if section.role == "failure" and _CHOSEN.search(text):
+        return None
     if section.mark == "done" and _UNFINISHED.search(text):
         return TASK
     if section.mark == "tried" and (box == "done" or worked(text)):
@@ -48,6 +56,18 @@ def meant(section: Meaning, text: str, box: str) -> Meaning | None:
 
 def worked(outcome: str) -> bool:
     return bool(_SUCCEEDED.search(outcome) and not FAILED.search(outcome))
+
+
+def failed(outcome: str) -> bool:
+    return bool(FAILED.search(outcome) and not _SUCCEEDED.match(outcome))
+
+
+def passed_over(blocks: Sequence[Block]) -> Iterator[int]:
+    """The lines of the items that say they were rejected, or whose list has a chosen one."""
+    for _, run in groupby(blocks, key=lambda block: block.shape):
+        options = [block for block in run if block.shape == "item"]
+        has_choice = any(_CHOSEN.search(option.text) for option in options)
+        yield from (item.first for item in options if has_choice or _REJECTED.search(item.text))
 
 
 def _part(section: Meaning, text: str, box: str) -> Meaning:

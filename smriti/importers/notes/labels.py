@@ -25,6 +25,7 @@ TASK = Meaning("task")
 WHY = Meaning("why")
 CHECKLIST = Meaning("task", "checklist")
 FORM = Meaning("aside", "form")
+OPTIONS = Meaning("aside", "options")
 TEXT_ROLES = ("title", "objective", "summary")
 
 # Names are in the singular and without filler. Those after the bar are too common in sentences to
@@ -51,7 +52,8 @@ _NAMES = {
     " prochaine étape, aufgabe, aufgaben, nächste schritte, 할 일 | left, left to do, backlog,"
     " pending, outstanding, plan, not done, not started, unfinished, incomplete, open,"
     " future, upcoming, later, to be done, need to be done, need doing, do next, to do next,"
-    " next session, next agent, tomorrow, priority, loose end, doing, resume here, pick up here",
+    " next session, next agent, tomorrow, priority, loose end, doing, resume here, pick up here,"
+    " not implemented, not finished, not completed, updated plan, update todo",
     CHECKLIST: "| checklist",
     FORM: "| type of change, change type, pr type, pr checklist, pull request checklist",
     Meaning("task", "done"): "done, completed, finished, shipped, accomplished, 已完成, 完成, 完了,"
@@ -85,6 +87,7 @@ _NAMES = {
     Meaning("experiment"): "experiment",
     Meaning("preference"): "preference, convention, user preference, 偏好 | guideline, rule,"
     " coding convention, code style, coding style, coding standard",
+    Meaning("preference", "forbidden"): "| do not, dont, never",
     Meaning("procedure"): "procedure, runbook, how to, howto, recipe | playbook, workflow",
     Meaning("entity"): "entity, 实体 | component, concept, glossary, term, technology, stack,"
     " tech stack, system, service, people, tool",
@@ -96,7 +99,8 @@ _NAMES = {
     Meaning("aside"): "date, time, author, from, to, agent, branch, commit, session, repo, owner,"
     " attendee, updated, last updated, model, tag | file changed, file modified, file touched,"
     " changed file, modified file, reference, link, resource, appendix, out of scope, non goal,"
-    " test result, agenda, resolved question, answered question, consequence, option considered",
+    " test result, agenda, resolved question, answered question, consequence",
+    OPTIONS: "| option considered, considered option",
 }  # fmt: skip
 _FILLER = frozenset(
     """the a an my our your some key main major important critical notable current currently new
@@ -104,7 +108,7 @@ _FILLER = frozenset(
     made taken reached so far this today todays what whats we i is are was were has have been weve
     ive that which thing things work item items list log already still yet now design technical
     architecture architectural executive relevant active confirmed
-    involved""".split()  # noqa: SIM905
+    involved optional""".split()  # noqa: SIM905
 )
 _HEAD_NOUNS = frozenset(
     """decisions assumptions tasks todos questions blockers findings hypotheses preferences

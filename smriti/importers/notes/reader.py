@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from smriti.importers.notes import items, wording
+from smriti.importers.notes import cues, items, wording
 from smriti.importers.notes.labels import (
+    OPTIONS,
     PROSE,
     TEXT_ROLES,
     WHY,
@@ -41,7 +42,7 @@ class Reader:
 
     def read(self, blocks: Sequence[Block]) -> Sheet:
         padded = [_EDGE, *blocks, _EDGE]
-        listed = 0
+        listed, passed_over = 0, set(cues.passed_over(blocks))
         for above, block, after in zip(padded, blocks, padded[2:], strict=False):
             self.sheet.see(block)
             if listed > 1 and block.shape != "item" and named(wording.title(block.text)) == WHY:
@@ -58,7 +59,9 @@ class Reader:
             elif block.shape == "code":
                 items.read(self.sheet, block, (self._section, self._owner), self._caption(above))
             else:
-                items.read(self.sheet, block, (self._section, self._owner))
+                is_rejected = self._section == OPTIONS and block.first in passed_over
+                section = Meaning("failure") if is_rejected else self._section
+                items.read(self.sheet, block, (section, self._owner))
                 self._taken = "item"
         self.sheet.close()
         return self.sheet

@@ -2,6 +2,7 @@
 
 import re
 
+from smriti.importers.notes import cues
 from smriti.importers.notes.labels import Meaning, labelled, named
 from smriti.importers.notes.outline import Block
 from smriti.importers.notes.wording import is_nothing, plain
@@ -22,6 +23,7 @@ _DONE = re.compile(
 )
 _DROPPED = re.compile(r"(?i)\W*+(?:rejected|dropped|cancell?ed|superseded|won.?t)")
 _TABULATED = ("decision", "task", "question", "assumption", "finding", "hypothesis", "failure")
+_ATTEMPTS = ("approach", "option", "idea", "strategy")
 _ROW_NUMBER = re.compile(r"\W*[A-Za-z]?-?\d+\W*")
 
 
@@ -32,9 +34,9 @@ def as_item(row: Block, section: Meaning) -> tuple[Meaning, Block]:
         return section, Block("item", both, row.first, row.last)
     roles = [_role(head) for head, _ in cells]
     main = _main_column(cells, roles)
-    headed = named(cells[main][0])
-    if not section.is_record and headed and headed.role in _TABULATED:
-        section = headed
+    results = zip(cells, roles, strict=True)
+    outcome = " ".join(plain(cell) for (_, cell), role in results if role in ("Why", "status"))
+    section = _meaning(section, cells[main][0], outcome)
     text, box, details = cells[main][1], "", []
     for column, ((head, cell), role) in enumerate(zip(cells, roles, strict=True)):
         if column == main or role == "number" or (is_nothing(cell) and not _DONE.match(cell)):
@@ -50,6 +52,18 @@ def as_item(row: Block, section: Meaning) -> tuple[Meaning, Block]:
     children = tuple(Block("line", detail, row.first, row.last) for detail in details)
     box = "" if section.role == "failure" else box
     return section, Block("item", box + text, row.first, row.last, children=children)
+
+
+def _meaning(section: Meaning, head: str, outcome: str) -> Meaning:
+    """What a row is, given the header of its main column and what came of it."""
+    headed = named(head)
+    if not section.is_record and headed and headed.role in _TABULATED:
+        section = headed
+    if section.mark == "tried" and cues.worked(outcome):
+        return Meaning("aside")
+    if not section.is_record and head.lower() in _ATTEMPTS and cues.failed(outcome):
+        return Meaning("failure")
+    return section
 
 
 def _box(status: str) -> str:

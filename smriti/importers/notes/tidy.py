@@ -31,7 +31,10 @@ _BOILERPLATE = re.compile(
 _REPAIRS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"^(\s*+)(?:[•◦▪‣●○■・]\s*+|[–—→]\s|->\s|\(\d{1,2}\)\s|\d{1,2}、)", r"\1- "),
+        (r"^(\s*+)(?:[•◦▪‣●○■・⏺]\s*+|[–—→]\s|->\s|\(\d{1,2}\)\s|\d{1,2}、)", r"\1- "),
+        (r"^(\s*+)[└⎿](?=\s++[✔□☐☒])", r"\1 "),  # A plan, as an agent's terminal draws it.
+        (r"^(\s*+)□", r"\1☐"),
+        (r"^(\s++)(?=✔)", r"\1- "),
         (r"^(\s*+)(?=\[[ xX]?\]\s|[☐☑☒])", r"\1- "),
         (r"^-(?=[A-Z][a-z]|\[[ xX]\])", "- "),
         (r"^(#{2,6})(?=[^\s#])", r"\1 "),

@@ -54,6 +54,7 @@ _BECAUSE = re.compile(
 )
 _DASH = re.compile(r" (?:[—–]|--?) |(?<=\w)——?(?=\w)")
 _BOLD_LEAD = re.compile(r"^\*\*([^*:]++)(?::\*\*|\*\*:) (?=\S++ \S++ )")
+_FORBIDS = re.compile(r"(?i)(?:do not|don['’]?t|never|no|avoid) ")
 _BEFORE_ANSWER = re.compile(r"(?<=\?) (?:[—–→-] )?(?=(?:A|Answer): )")
 _ANSWER = re.compile(
     r"(?im)^(?:A|Answer): (?!\?|tb[ad]|unknown|unclear|pending|not sure|none yet|no idea)"
@@ -106,7 +107,7 @@ def _drafted(meaning: Meaning, text: str, box: str) -> Draft | None:
     if kind in ("task", "question") and (undone := _DONE.sub("", text)) != text:
         text, box = undone, "done"
     if text.startswith("~~") and "~~" in text[2:]:
-        text, box = text[2:].partition("~~")[0], "done" if kind == "task" else "dropped"
+        text, box = _unstruck(kind, text, box)
     if box == "dropped":
         return None
     draft = _annotated(Draft(kind), text)
@@ -119,7 +120,19 @@ def _drafted(meaning: Meaning, text: str, box: str) -> Draft | None:
         draft = draft._replace(tags=("blocker",), priority=draft.priority or BLOCKER_PRIORITY)
     paths = tuple(dict.fromkeys([*(draft.paths or ()), *paths_in(text)]))[: limits.LIST_ITEMS]
     text, why = _reasoned(kind, text) if kind in _REASONED else (text, "")
+    if meaning.mark == "forbidden" and not _FORBIDS.match(text):
+        text = f"Do not: {text}"
     return draft._replace(text=text, why=why or None, paths=paths or None)
+
+
+def _unstruck(kind: str, text: str, box: str) -> tuple[str, str]:
+    """Struck out, a task is done and all else is dropped, unless a new decision follows."""
+    old, _, new = text[2:].partition("~~")
+    new = new.lstrip(" —–→->:")
+    chooses = cues.CHOOSES.match(new) and not new.lower().startswith("no ")
+    if kind == "decision" and (chooses or new.split()[:1] == old.split()[:1]):
+        return new, box
+    return old, "done" if kind == "task" else "dropped"
 
 
 def answered(question: Draft) -> Draft:
