@@ -302,6 +302,7 @@ def test_no_break_spaces_read_as_spaces():
         ("Began the export but did not finish", "task"),
         ("Fixed the page where users could not log in", "done"),
         ("Did not change the API", "done"),
+        ("Incomplete uploads are now removed", "done"),
     ],
 )
 def test_work_listed_as_done_is_open_if_it_says_so(item, state):
@@ -396,6 +397,7 @@ def test_a_cancelled_row_leaves_nothing_behind():
         ("## Decisions\n- Use Redis", "Decisions"),
         ("## Decisions\n- Use Redis\n## Goal\nFast quotes", "Fast quotes"),
         ("## Summary\nIt works.", "It works."),
+        ("• Updated Plan\n  └ □ Ship it", "Updated Plan"),
         ("# Status\nTitle: Quotes", "Quotes"),
     ],
 )

@@ -16,12 +16,12 @@ ATTESTS = re.compile(r"(?i)i(?: have|['’]ve) (?!to )|my (?:code|changes?|pr) "
 _SUCCEEDED = re.compile(r"(?i)✅|(?<!never )\b(?:worked|works|fixed it|succeeded)\b")
 _SHOWED = re.compile(r"(?i)\b(?:showed|revealed|confirmed) (?!no\b|nothing|the same|same)")
 _UNFINISHED = re.compile(
-    r"(?i)(?:^|\bbut )(?:(?:we|i|it|is|was|were|have|still) ){0,3}"
+    r"(?i)(?:^(?!unfinished|incomplete)|\bbut )(?:(?:we|i|it|is|was|were|have|still) ){0,3}"
     r"(?:(?:could ?n[o'’]?t|unable to|failed to|ran out of time|unfinished|incomplete)\b"
     r"|(?:did ?n[o'’]?t|haven['’]?t|not)(?: yet)? (?:finish|complete|done|get|manage))"
 )
 _VERDICT = r"(?i)(?:[(\[]|[:—–-] )\**+(?:{})\**+(?:[)\].,:;]|$| because)"
-_CHOSEN = re.compile(_VERDICT.format("chosen|selected|accepted|picked"))
+_CHOSEN = re.compile(_VERDICT.format("chosen|selected|picked"))
 _REJECTED = re.compile(_VERDICT.format("rejected|ruled out|not chosen"))
 _OFFER = re.compile(
     r"(?i)if you(?:['’]d| would)? (?:want|like|prefer),? i\b"

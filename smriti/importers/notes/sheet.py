@@ -137,14 +137,13 @@ class Sheet:
     def _headline(self) -> Block:
         """The block that stands in for a title. An item comes last, since it may be reversed."""
         opening = self._blocks[0]
-        is_heading = opening.shape == "heading"
-        if is_heading and opening.level == 1:
+        if opening.shape == "heading" and opening.level == 1:
             return opening
         if self._texts["objective"] and (opening.first in self._labels or opening.text[-1] == ":"):
             return self._texts["objective"][0]
         first = next((b for b in self._blocks if b.first not in self._labels), opening)
         is_record = any(entry.span[0] == first.first for entry in self._entries.values())
-        return opening if is_heading and is_record and first.shape != "line" else first
+        return opening if is_record and "line" not in (opening.shape, first.shape) else first
 
     def objective(self) -> str:
         return "".join(self._joined(self._texts["objective"]))
