@@ -6,6 +6,7 @@ from functools import cached_property
 
 from smriti.model.checkpoints import Branch, Checkpoint, Disposition, Note
 from smriti.model.errors import NotFound, did_you_mean
+from smriti.model.events import FORMAT
 from smriti.model.ids import HEAD, MAIN, SHORT
 from smriti.model.records import Record
 from smriti.store.fold import graph
@@ -178,7 +179,8 @@ class Checkpoints:
 
     def withdrawn(self, revisions: list[str]) -> list[Record]:
         """Those of these revisions that were made by a checkpoint that is now deleted."""
-        deleted = "SELECT subject FROM events WHERE home = :home AND kind = 'deletion'"
+        deleted = f"""SELECT subject FROM events
+            WHERE home = :home AND kind = 'deletion' AND v <= {FORMAT}"""
         if not self._rows.one(deleted):
             return []
         source = f"""json_each(:ids) i CROSS JOIN revisions r CROSS JOIN events e ON e.seq = r.seq

@@ -195,3 +195,15 @@ def test_a_blanked_event_beats_a_full_copy_that_arrives_later():
     receive(late, before)
     assert "codename" not in "".join(map(to_line, events(late))).lower()
     assert digest(late) == digest(space)
+
+
+def test_a_deletion_from_a_newer_version_withdraws_nothing_in_any_order():
+    a = replica("a")
+    made = checkpoints.create(a, CheckpointDraft("One", records=(Draft("fact", "known"),)))
+    checkpoints.delete(a, made.checkpoint.id)
+    history = [e._replace(v=2) if e.kind == "deletion" else e for e in events(a)]
+    for order in (history, history[::-1]):
+        b = replica("b")
+        for event in order:
+            receive(b, [event])
+        assert records.listing(b, Filter()).total == 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from smriti.model.checkpoints import LAST_CURSOR
-from smriti.model.events import Event, value_of
+from smriti.model.events import FORMAT, Event, value_of
 from smriti.model.ids import derived_id
 from smriti.model.kinds import RATINGS, TRUST
 from smriti.model.records import Feedback, Record
@@ -18,8 +18,8 @@ PINNED = 1_000
 RESTS = "l.relation IN ('depends_on', 'derived_from')"
 """SQL for whether the source of link `l` rests on its target."""
 
-_WITHDRAWN = """EXISTS (SELECT 1 FROM events d WHERE d.subject = r.checkpoint
-    AND d.home = r.home AND d.kind = 'deletion')"""
+_WITHDRAWN = f"""EXISTS (SELECT 1 FROM events d WHERE d.subject = r.checkpoint
+    AND d.home = r.home AND d.kind = 'deletion' AND d.v <= {FORMAT})"""
 
 
 class View(NamedTuple):
