@@ -7,13 +7,14 @@ from datetime import UTC, datetime
 from functools import cached_property
 from itertools import combinations
 
-from smriti.git.cache import stamp
+from smriti.git.cache import stamp, stamps
 from smriti.git.drift import commit_counts
 from smriti.git.inquiry import Inquiry, changed_files, paths_in
 from smriti.git.presence import share_copied
 from smriti.git.repo import Repo, all_checkouts, head, worktree_id
 from smriti.git.trial import Side, scratch, worth_reading
 from smriti.model.errors import Unreachable
+from smriti.model.ids import derived_id
 from smriti.model.values import NamedTuple
 
 LARGE_INDEX_BYTES = 250_000
@@ -55,7 +56,7 @@ class Survey:
 
     def __init__(self, inquiry: Inquiry, *, fresh: bool = False, own: bool = True) -> None:
         """`fresh` trusts no earlier status. Without `own`, the reader's edits are left out."""
-        self._inquiry = inquiry
+        self._inquiry, self._fresh = inquiry, fresh
         self.repos = all_checkouts(inquiry.repo)
         self._began = time.time()
         self._keys = {repo: _status_key(repo) for repo in self.repos}
@@ -132,11 +133,24 @@ class Survey:
                 return list(trial.merge(*trial.commits(ours, theirs)))
 
         ours, theirs = (Side(c.path, c.commit or "", _bearing_on(shared, c)) for c in (a, b))
+        key = "" if self._fresh else self._files_key(a, b, sorted(shared))
         try:
-            paths, conflicts = self._inquiry.cache.remember(f"trial {ours.key} {theirs.key}", merge)
+            paths, conflicts = self._inquiry.cache.remember(
+                key or f"trial {ours.key} {theirs.key}", merge
+            )
         except Unreachable:
             return Overlap((a, b), tuple(sorted(shared)), None)
         return Overlap((a, b), tuple(paths), tuple(conflicts))
+
+    def _files_key(self, a: Checkout, b: Checkout, shared: list[str]) -> str:
+        """Names a trial by the files that it turns on, so that committing others repeats none.
+
+        Empty where one of them is missing on a side, since a rename may then be part of it.
+        """
+        if not all(os.path.isfile(os.path.join(c.path, p)) for c in (a, b) for p in shared):
+            return ""
+        sides = (derived_id(c.id, str(c.behind), *stamps(c.path, shared)) for c in (a, b))
+        return f"trial {head(self.repos[0]).commit} {' '.join(sides)}"
 
 
 def _status_key(repo: Repo) -> str:

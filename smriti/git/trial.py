@@ -81,8 +81,8 @@ class Scratch:
         """The paths that both commits change, to different ends; and those git cannot merge."""
         spans = (f"{a}...{b}", f"{b}...{a}", f"{a} {b}")
         calls = [self._inquiry.start(*changed_files(s).split(), env=self._env) for s in spans]
-        ours, theirs, differing = (set(answer.fields) for answer in self._inquiry.wait(calls))
         conflicts = self._conflicts(a, b)
+        ours, theirs, differing = (set(answer.fields) for answer in self._inquiry.wait(calls))
         return sorted(ours & theirs & differing | conflicts), sorted(conflicts)
 
     def _conflicts(self, a: str, b: str) -> set[str]:

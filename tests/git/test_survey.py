@@ -116,3 +116,18 @@ def test_a_large_checkout_is_asked_again_once_its_own_agent_or_git_has_been_ther
 def test_a_hung_git_gives_an_empty_survey(app, pair, tmp_path, monkeypatch):
     replace_git(monkeypatch, tmp_path / "bin", "sleep 600")
     assert Survey(Inquiry(app.repo, 0.05)).checkouts == []
+
+
+def test_a_commit_of_other_files_repeats_no_trial_and_a_change_of_the_shared_one_does(
+    app, pair, monkeypatch
+):
+    a, b = pair
+    a.commit({"api.py": edited(2, "a")})
+    b.write({"api.py": edited(2, "b")})
+    expected = overlaps(app)
+    a.commit({"other.py": "x\n"})
+    with monkeypatch.context() as patch:
+        patch.delattr(trial.Scratch, "merge")
+        assert overlaps(app) == expected == [("a", "b", ("api.py",), ("api.py",))]
+    a.commit({"api.py": edited(20, "a")})
+    assert overlaps(app) == [("a", "b", ("api.py",), ())]
