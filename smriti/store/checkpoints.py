@@ -179,7 +179,7 @@ class Checkpoints:
 
     def withdrawn(self, revisions: list[str]) -> list[Record]:
         """Those of these revisions that were made by a checkpoint that is now deleted."""
-        deleted = f"""SELECT subject FROM events
+        deleted = f"""SELECT subject FROM events INDEXED BY events_by_kind
             WHERE home = :home AND kind = 'deletion' AND v <= {FORMAT}"""
         if not self._rows.one(deleted):
             return []

@@ -139,7 +139,8 @@ def _advise_planner(db: Database) -> None:
     indexes = """SELECT t.name, i.name, i.partial FROM sqlite_master t, pragma_index_list(t.name) i
         WHERE t.type = 'table' AND t.sql LIKE '%home INTEGER%' AND t.name != 'turns'"""
     for table, name, partial in db.execute(indexes).fetchall():
-        rows = [1_000 if partial else 100_000]
+        # Where a table seems smaller than the loops around it, SQLite reads it whole for a filter.
+        rows = [10**10 if partial else 10**12]
         for (column,) in db.execute("SELECT name FROM pragma_index_info(?)", [name]):
             rows.append(max(1, rows[-1] // _VALUES.get(column, rows[0])))
         # A table without row ids is its own first index, and goes by the table's name.

@@ -47,7 +47,8 @@ class Sessions:
             "SELECT min(started) FROM sessions WHERE home = :home AND session = :id", id=session
         )
         found = self._rows.run(
-            f"""SELECT {EVENT} FROM events e WHERE e.home = :home AND e.kind IN
+            f"""SELECT {EVENT} FROM events e INDEXED BY events_by_kind
+                WHERE e.home = :home AND e.kind IN
                 ('record', 'checkpoint', 'claim', 'release', 'handoff', 'note', 'link', 'evidence')
                 AND e.at >= :since AND e.session = :id ORDER BY +e.clock""",
             id=session,
