@@ -26,8 +26,9 @@ def seed(repo: Repo, records: int) -> None:
         {"text": f"Service {n} retries its queue {n % 7} times", "paths": [f"src/s{n}.py"]}
         for n in range(records)
     ]
-    checkpoint = json.dumps({"message": "Seed", "decisions": decisions})
-    repo.smriti("checkpoint", "create", stdin=checkpoint)
+    for start in range(0, records, 10_000):
+        checkpoint = json.dumps({"message": "Seed", "decisions": decisions[start : start + 10_000]})
+        repo.smriti("checkpoint", "create", stdin=checkpoint)
     for agent, session in (("claude-code", "bench"), ("codex", "other")):
         who = ("--agent", agent, "--session", session)
         repo.smriti("claim", "create", "--path", f"src/{agent}/**", *who)

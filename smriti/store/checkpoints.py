@@ -192,17 +192,20 @@ class Checkpoints:
         return set(self._rows.column(sql, cursor=cursor))
 
     def since_reversed(self, checkpoint_id: str, view: View) -> list[str]:
-        """What a checkpoint stated that has since been superseded or rejected."""
+        """What a checkpoint stated that has since been superseded or rejected.
+
+        Of a bulk write only a part is looked at: its title is about no one item of it.
+        """
         sql = f"""SELECT json_extract(e.text, '$.text')
-            FROM covers c INDEXED BY covers_by_checkpoint
+            FROM (SELECT home, revision FROM covers INDEXED BY covers_by_checkpoint
+                WHERE home = :home AND checkpoint = :id LIMIT 100) c
             CROSS JOIN revisions r ON r.home = c.home AND r.id = c.revision
             CROSS JOIN {view.heads} h ON h.home = c.home AND h.record = r.record
                 AND h.branch = :name
             CROSS JOIN events e ON e.seq = r.seq
-            WHERE c.home = :home AND c.checkpoint = :id AND +h.status IN ('superseded', 'rejected')
-            AND e.text NOTNULL AND NOT EXISTS (
+            WHERE +h.status IN ('superseded', 'rejected') AND e.text NOTNULL AND NOT EXISTS (
                 SELECT 1 FROM {view.heads} o WHERE o.home = h.home AND o.branch = h.branch
-                AND o.fingerprint = h.fingerprint AND +o.standing) LIMIT 200"""
+                AND o.fingerprint = h.fingerprint AND +o.standing)"""
         return self._rows.column(sql, id=checkpoint_id, name=view.name)
 
     def written_on(self, branch_id: str) -> list[str]:
