@@ -9,27 +9,37 @@ from smriti.store.ledger import Ledger
 
 
 def deliver(space: Space) -> None:
+    """A long session has seen thousands of records, so only what may have changed is looked at."""
+    traces, session = space.traces, space.actor.session
+    if not traces.has_shown(session):
+        return
+    # One at a time, so that no call vouches for a later edition than it has checked everything in.
+    with traces.exclusively(), space.reading() as ledger:
+        checked = traces.memo("corrected", session, str)
+        touched = ledger.touched_since(checked) if checked else None
+        for branch_id, shown in traces.to_check(session, touched).items():
+            _tell(space, ledger, branch_id, shown)
+        if (edition := ledger.edition()) != checked:
+            traces.keep("corrected", session, edition or "", ledger.now)
+
+
+def _tell(space: Space, ledger: Ledger, branch_id: str, shown: dict[str, str]) -> None:
     session = space.actor.session
-    for branch_id, shown in space.traces.shown(session).items():
-        with space.reading() as ledger:
-            # What was read on a branch that has since been merged lives on in main.
-            is_open = ledger.branches.get(branch_id).disposition == "active"
-            records = ledger.records_on(branch_id if is_open else MAIN)
-            changed = {
-                shown[record.id]: records.current(record) for record in records.moved_on(shown)
-            }
-            if is_open:
-                _tell_of_withdrawn(space, ledger, branch_id, shown)
-            if not changed:
-                continue
-            untold = space.traces.unshow(session, branch_id, changed)
-            for revision, new in changed.items():
-                event = ledger.event(revision) if revision in untold else None
-                if event and new.session != session:
-                    if correction := _correction(ledger, value_of(event, Record), new):
-                        space.warn(correction)
-            known = {new.id: new.revision for new in changed.values() if new.standing}
-            space.traces.show(session, branch_id, known, ledger.now)
+    # What was read on a branch that has since been merged lives on in main.
+    if is_open := ledger.branches.get(branch_id).disposition == "active":
+        _tell_of_withdrawn(space, ledger, branch_id, shown)
+    records = ledger.records_on(branch_id if is_open else MAIN)
+    changed = {shown[record.id]: records.current(record) for record in records.moved_on(shown)}
+    if not changed:
+        return
+    untold = space.traces.unshow(session, branch_id, changed)
+    for revision, new in changed.items():
+        event = ledger.event(revision) if revision in untold else None
+        if event and new.session != session:
+            if correction := _correction(ledger, value_of(event, Record), new):
+                space.warn(correction)
+    known = {new.id: new.revision for new in changed.values() if new.standing}
+    space.traces.show(session, branch_id, known, ledger.now)
 
 
 def _tell_of_withdrawn(space: Space, ledger: Ledger, branch_id: str, shown: dict[str, str]) -> None:

@@ -14,6 +14,8 @@ from smriti.store.fold.heads import View
 from smriti.store.ids import Ids
 from smriti.store.rows import Rows
 
+_DELETED = f"""SELECT subject FROM events INDEXED BY events_by_kind
+    WHERE home = :home AND kind = 'deletion' AND v <= {FORMAT}"""
 _NEWEST_FIRST = "ORDER BY k.clock DESC, k.id DESC"
 # A kept note can be megabytes long, and `covers` can be longer. Only `whole` reads them.
 _LIGHT = """(SELECT seq, id, space, kind, subject, agent, session, clock, at, v,
@@ -177,14 +179,15 @@ class Checkpoints:
                     AND json_extract(d.body, '$.merged'))"""
         )
 
+    def any_deleted(self) -> bool:
+        return bool(self._rows.one(_DELETED))
+
     def withdrawn(self, revisions: list[str]) -> list[Record]:
         """Those of these revisions that were made by a checkpoint that is now deleted."""
-        deleted = f"""SELECT subject FROM events INDEXED BY events_by_kind
-            WHERE home = :home AND kind = 'deletion' AND v <= {FORMAT}"""
-        if not self._rows.one(deleted):
+        if not self.any_deleted():
             return []
         source = f"""json_each(:ids) i CROSS JOIN revisions r CROSS JOIN events e ON e.seq = r.seq
-            WHERE r.home = :home AND r.id = i.value AND +r.checkpoint IN ({deleted})"""
+            WHERE r.home = :home AND r.id = i.value AND +r.checkpoint IN ({_DELETED})"""
         return list(self._rows.values(Record, source, ids=json.dumps(revisions)))
 
     def arrived_after(self, cursor: int) -> set[str]:

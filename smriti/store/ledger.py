@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from smriti.model import codec
 from smriti.model.checkpoints import Horizon
-from smriti.model.events import SHAPES, Event, V, Value, event_of, map_strings
+from smriti.model.events import SHAPES, Event, V, Value, event_of, map_strings, understood, value_of
 from smriti.model.ids import MAIN, random_id
+from smriti.model.records import Record
 from smriti.model.secrets import redact
 from smriti.model.sessions import Actor
 from smriti.model.spaces import Alias, Setting
@@ -41,6 +42,10 @@ class Stamp(NamedTuple):
     now: datetime
     new_id: Callable[[str], str] = lambda _purpose: random_id()
     """Given what an id is for. A queued write must get the same ids each time it is replayed."""
+
+
+_FOLLOWED = 200
+_SWEEPING = ("purge", "alias", "disposition", "branch")
 
 
 class Ledger:
@@ -142,6 +147,24 @@ class Ledger:
     def cursor(self) -> int:
         """The local cursor of that event."""
         return int(self.rows.one("SELECT max(seq) FROM events") or 0)
+
+    def touched_since(self, edition: str) -> list[str] | None:
+        """The records on main that later events may have changed. None where that could be any."""
+        after = self.rows.one("SELECT max(seq) FROM events WHERE id = :id", id=edition)
+        if after is None or self.cursor() - after > _FOLLOWED or self.checkpoints.any_deleted():
+            return None
+        touched: list[str] = []
+        for _, event in self.events(after):
+            if not understood(event) or event.kind in _SWEEPING:
+                return None
+            if event.kind == "record":
+                olds = map(self.event, value_of(event, Record).replaces)
+                touched += [event.subject, *(old.subject for old in olds if old)]
+            elif event.kind == "checkpoint":
+                made = self.checkpoints.get(event.subject)
+                if not made or made.branch_id != MAIN or len(made.parents) > 1:
+                    return None
+        return touched
 
     def count_events(self) -> int:
         return int(self.rows.one("SELECT count(*) FROM events WHERE home = :home"))

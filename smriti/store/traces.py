@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from smriti.model import codec
+from smriti.model.ids import MAIN
 from smriti.model.sessions import Actor, Session
 from smriti.model.times import EPOCH, from_iso, iso
 from smriti.model.values import NamedTuple
@@ -26,7 +27,8 @@ KEPT_FOR = timedelta(days=30)
 
 _TABLES = {
     "activity": "session, agent, started, active, arrived, PRIMARY KEY (space, session, agent)",
-    "shown": "session, branch, record, revision, at, PRIMARY KEY (space, session, branch, record)",
+    "shown": "session, branch, record, revision, at, checked,"
+    " PRIMARY KEY (space, session, branch, record)",
     "used": "record, times, at, PRIMARY KEY (space, record)",
     "served": "day, agent, command, calls, tokens, PRIMARY KEY (space, day, agent, command)",
     "memos": "topic, key, value, at, PRIMARY KEY (space, topic, key)",
@@ -91,17 +93,33 @@ class Traces:
         """Remember which revision of each record a session now knows, and that it was of use."""
         pairs = json.dumps(revisions)
         with self.exclusively():
-            sql = "REPLACE INTO shown SELECT ?1, ?2, ?3, key, value, ?4 FROM json_each(?5)"
+            sql = "REPLACE INTO shown SELECT ?1, ?2, ?3, key, value, ?4, 0 FROM json_each(?5)"
             self._run(sql, session, branch_id, iso(now), pairs)
             sql = """INSERT INTO used SELECT ?1, key, 1, ?2 FROM json_each(?3) WHERE 1
                 ON CONFLICT DO UPDATE SET times = times + 1, at = ?2"""
             self._run(sql, iso(now), pairs)
 
-    def shown(self, session: str) -> dict[str, dict[str, str]]:
-        """For each branch, the revision of each record that a session was shown on it."""
-        sql = """SELECT branch, json_group_object(record, revision) FROM shown
-            WHERE space = ? AND session = ? GROUP BY branch"""
-        return {branch: json.loads(records) for branch, records in self._run(sql, session)}
+    def has_shown(self, session: str) -> bool:
+        return bool(
+            self._run("SELECT 1 FROM shown WHERE space = ? AND session = ? LIMIT 1", session)
+        )
+
+    def to_check(self, session: str, touched: list[str] | None) -> dict[str, dict[str, str]]:
+        """For each branch, the revision of each record that a session was shown on it.
+
+        What an earlier call gave for main is left out, unless it is `touched` or that is None.
+        """
+        own = "SELECT branch, record, revision FROM shown WHERE space = ?1 AND session = ?2"
+        some = f"""{own} AND branch < '{MAIN}' UNION {own} AND branch > '{MAIN}'
+            UNION {own.replace(" WHERE", " INDEXED BY unchecked WHERE")} AND checked = 0
+            UNION {own} AND branch = '{MAIN}' AND record IN (SELECT value FROM json_each(?3))"""
+        wanted, values = (own, ()) if touched is None else (some, (json.dumps(touched),))
+        sql = f"SELECT branch, json_group_object(record, revision) FROM ({wanted}) GROUP BY branch"
+        found = self._run(sql, session, *values)
+        sql = """UPDATE shown INDEXED BY unchecked SET checked = 1
+            WHERE space = ? AND session = ? AND checked = 0"""
+        self._run(sql, session)
+        return {branch: json.loads(records) for branch, records in found}
 
     def unshow(self, session: str, branch_id: str, revisions: Iterable[str]) -> set[str]:
         """Take revisions off a session's list. Of two callers at once, one gets each."""
@@ -165,6 +183,8 @@ class Traces:
                     conn.execute(
                         f"CREATE TABLE IF NOT EXISTS {table} (space, {columns}) WITHOUT ROWID"
                     )
+                unchecked = "unchecked ON shown (space, session) WHERE checked = 0"
+                conn.execute(f"CREATE INDEX IF NOT EXISTS {unchecked}")
                 conn.execute("PRAGMA user_version = 1")
         except (OSError, sqlite3.DatabaseError) as error:
             self._discard_if_corrupt(error)
@@ -188,6 +208,9 @@ class Traces:
     @contextlib.contextmanager
     def exclusively(self) -> Iterator[None]:
         """One transaction, during which no other process writes traces."""
+        if self._conn and self._conn.in_transaction:
+            yield
+            return
         with contextlib.suppress(sqlite3.OperationalError):
             if self._conn:
                 self._conn.execute("BEGIN IMMEDIATE")

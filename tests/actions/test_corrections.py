@@ -3,6 +3,8 @@ import sqlite3
 
 import pytest
 
+from smriti.store.records import Records
+
 
 @pytest.fixture
 def told(project):
@@ -108,3 +110,34 @@ def test_a_task_on_reversed_grounds_warns_its_claimer_until_it_is_linked_anew(pr
     project("record", "link", "one", "depends_on", "db")
     project("record", "unlink", "two", "depends_on", "db")
     assert "rests on" not in project("state").out
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "record add decision Postgres --key db",
+        "record edit db --text Postgres",
+        "record retire db",
+        "merge side",
+        "checkpoint delete FIRST --cascade -y",
+    ],
+)
+def test_a_record_that_held_at_the_last_look_is_still_corrected(project, change):
+    project.checkpoint(message="Start")
+    first = project.checkpoint(decisions=[{"text": "Use SQLite", "key": "db"}])["id"]
+    project("fork", "head", "--branch", "side")
+    project.add("decision", "Use MySQL", "--key", "db", "--branch", "side")
+    reader = project.as_("a", "s1")
+    reader("state", "--main-only")
+    for _ in range(2):
+        project.checkpoint()
+        assert corrections(reader) == []
+    project(*change.replace("FIRST", first).split())
+    assert len(corrections(reader)) == 1
+
+
+def test_what_nothing_has_touched_is_not_looked_at_again(project, told, monkeypatch):
+    corrections(told)
+    project.add("fact", "It rains")
+    monkeypatch.delattr(Records, "moved_on")
+    assert corrections(told) == []
