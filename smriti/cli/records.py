@@ -120,9 +120,10 @@ def edit(space: Space, reference: str, revision: str | None, **given: Any) -> Re
 
 @record.command()
 @frame.reference
-def done(space: Space, reference: str) -> Reply:
+@option("--why", default="", help="How it ended, or a question's answer.")
+def done(space: Space, reference: str, why: str) -> Reply:
     """Finish a task, a question or a goal."""
-    return render.written(space, records.finish(space, reference))
+    return render.written(space, records.finish(space, reference, long_text(why)))
 
 
 @record.command()

@@ -249,3 +249,10 @@ def test_a_task_that_was_finished_and_revived_meanwhile_counts_as_reopened(proje
         project("record", verb, "t")
     (change,) = project.json("changes", "--since", "head")["changes"]
     assert change["change"] == "reopened"
+
+
+def test_a_question_is_closed_with_its_answer(project):
+    project.add("question", "Which region?", "--key", "region")
+    assert "--why ANSWER" in project("resolve", "region", code=1).err
+    project("record", "done", "region", "--why", "Frankfurt")
+    assert "Frankfurt" in project("show", "region").out
