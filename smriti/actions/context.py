@@ -20,7 +20,7 @@ from smriti.search.places import bearing_on
 from smriti.search.precedents import precedents
 from smriti.search.query import parse
 from smriti.store.ledger import Ledger
-from smriti.store.written import Written, record_at
+from smriti.store.written import TO_HEED, Written, record_at
 
 _KNOWN = (("decision", "preference"), ("failure",), ("fact", "finding", "assumption", "procedure"))
 _GROUPS = (*_KNOWN, tuple(k for k in (*KINDS, "handoff") if not any(k in one for one in _KNOWN)))
@@ -94,8 +94,4 @@ def _group(hit: Hit) -> tuple[str, ...]:
 
 def _at(ledger: Ledger, path: str) -> list[Record]:
     found = bearing_on(Written.of([ledger])._replace(rejected=True), path)
-    return [
-        record_at(ledger, one.seq)
-        for one in found[:_MOST]
-        if one.standing in ("active", "rejected")
-    ]
+    return [record_at(ledger, one.seq) for one in found[:_MOST] if one.standing in TO_HEED]

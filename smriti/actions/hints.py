@@ -4,7 +4,7 @@ from smriti.actions.space import Space
 from smriti.model.ids import derived_id
 from smriti.model.records import Record
 from smriti.store.ledger import Ledger
-from smriti.store.written import Written, record_at
+from smriti.store.written import TO_HEED, Written, record_at
 
 BUDGET = 200
 
@@ -25,7 +25,7 @@ def before_edit(space: Space, path: str, listener: str = "") -> str:
         return ""
     with space.reading() as ledger:
         found = bearing_on(Written.of([ledger])._replace(kinds=_WORTH_SAYING, rejected=True), path)
-        best = [one.seq for one in found if one.standing in ("active", "rejected")][:_MOST]
+        best = [one.seq for one in found if one.standing in TO_HEED][:_MOST]
         if not best or not space.traces.first_time(
             "hinted", _mark(space, listener, path), ledger.now
         ):

@@ -62,11 +62,9 @@ def state(
     aside = _aside(scene, dormant | ({"handoffs": dormant_handoffs} if dormant_handoffs else {}))
     empty = not aside and not any(s.total for s in chosen if s.name != "attention")
     brief = compose(title, chosen, budget, _FIRST_STEPS if empty else aside)
-    if pins_first is None and (fitted := len(pinned) - brief.omitted.get("pinned", 0)) < len(
-        pinned
-    ):
+    if pins_first is None and (left_out := brief.omitted.get("pinned")):
         # The pins do not all fit in any case, so they need not crowd out every other section.
-        half = max(1, fitted // 2)
+        half = max(1, (len(pinned) - left_out) // 2)
         return state(
             scene,
             title,

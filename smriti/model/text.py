@@ -26,11 +26,9 @@ def folded(text: str) -> str:
 
 def repeats(text: str, statements: Iterable[str]) -> bool:
     """Whether a text holds one of the statements, or as much of one as a title has room for."""
-    said = folded(text)
-    return any(
-        f" {said} ".count(f" {start}") and (said == start or " " in start)
-        for start in (folded(statement)[:60] for statement in statements if statement)
-    )
+    starts = [f" {folded(statement)[:60]}" for statement in statements if statement]
+    said = f" {folded(text)}" if starts else ""
+    return any(start in f"{said} " and (said == start or " " in start[1:]) for start in starts)
 
 
 def fingerprint(*parts: str) -> int:

@@ -189,7 +189,7 @@ def _current(ledger: Ledger, entry: Entry, title: str, detail: str, notes: str) 
     recorded = {folded(record.text)[:60] for record in changes}
     noted = ((line, folded(line)) for line in notes.split("\n"))
     lines = [
-        *(line for line in detail.split("\n") if not (gone and repeats(line, gone))),
+        *(line for line in detail.split("\n") if not repeats(line, gone)),
         *(line for line, plain in noted if not any(one in plain for one in recorded)),
     ]
     return "" if repeats(title, gone) else title, "\n".join(lines)

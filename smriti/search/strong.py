@@ -5,7 +5,7 @@ from smriti.search.matching import Matching
 from smriti.search.query import parse
 from smriti.search.stances import Terms, overlap, specific, stance_of
 from smriti.store.ledger import Ledger
-from smriti.store.written import Written, record_at
+from smriti.store.written import TO_HEED, Written, record_at
 
 _LOOKED_AT = 12
 _MOST_OF_IT = 0.55
@@ -18,7 +18,7 @@ def strong_matches(ledger: Ledger, text: str, kinds: tuple[str, ...]) -> list[Re
     matching = Matching(written.postings(), parse(text, ledger.now), quick=True)
     said, found = stance_of(text).about, {}
     for seq, entries in matching.best(written.admit, _LOOKED_AT, 2_000).items():
-        for entry in (entry for entry in entries if entry.standing in ("active", "rejected")):
+        for entry in (entry for entry in entries if entry.standing in TO_HEED):
             if _is_strong(said, entry.kind, written.columns(seq), matching.coverage(seq)):
                 found[entry.seq] = record_at(ledger, entry.seq)
     return list(found.values())

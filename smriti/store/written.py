@@ -38,6 +38,9 @@ class Place(NamedTuple):
     is_evidence: bool
 
 
+TO_HEED = ("active", "rejected")
+"""The standings that someone who is about to act should hear of."""
+
 _SCOPE = "scope (home, branch) AS (SELECT CAST(key AS INTEGER), value FROM json_each(:branches))"
 _STANDING = """CASE WHEN h.status != 'active' THEN h.status WHEN h.expires <= :now THEN 'expired'
     WHEN h.trust = 'candidate' THEN 'candidate' ELSE 'active' END"""
